@@ -1,0 +1,1 @@
+"""Chassis physics. Each class here builds, by its name, into an FMU."""

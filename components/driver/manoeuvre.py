@@ -1,0 +1,48 @@
+from enum import IntEnum
+
+from tierod.model import Component, clip, maximum, minimum, output, parameter, pi, sin, where
+
+
+class Shape(IntEnum):
+    step = 1
+    sine = 2
+    sweep = 3
+    sine_with_dwell = 4
+    lane_change = 5
+
+
+class Manoeuvre(Component):
+    """Open-loop steering and speed over time."""
+
+    shape: Shape = parameter(Shape.step, "", "Course of the steering")
+    amplitude: float = parameter(0.05, "1", "Largest steering command, positive left", minimum=-1, maximum=1)
+    start_time: float = parameter(1.0, "s", "Time at which the manoeuvre starts")
+    rise_time: float = parameter(0.15, "s", "Length of the step's ramp; a long one gives a steady circle", minimum=0)
+    frequency: float = parameter(0.5, "Hz", "Frequency of the sines, and at the start of the sweep", above=0)
+    end_frequency: float = parameter(2.0, "Hz", "Frequency at the end of the sweep", above=0)
+    duration: float = parameter(20.0, "s", "Length of the sweep", above=0)
+    dwell: float = parameter(0.5, "s", "Pause in the sine with dwell, and between the two lane changes", minimum=0)
+    speed: float = parameter(80 / 3.6, "m/s", "Forward speed at the start")
+    acceleration: float = parameter(0.0, "m/s2", "Change of speed from start_time on; slowing ends at rest")
+
+    @output("1", "Steering command, positive left", minimum=-1, maximum=1)
+    def steering(self) -> float:
+        t, period = maximum(self.time - self.start_time, 0), 1 / self.frequency
+        swept = minimum(t, self.duration)
+        cycles = {
+            Shape.sine: t / period,
+            Shape.sweep: swept * (self.frequency + (self.end_frequency - self.frequency) * swept / (2 * self.duration)),
+            Shape.sine_with_dwell: minimum((t - clip(t - 0.75 * period, 0, self.dwell)) / period, 1),
+            Shape.lane_change: minimum(t / period, 1) - clip((t - period - self.dwell) / period, 0, 1),
+        }
+        phase = sum(where(self.shape == shape, count, 0.0) for shape, count in cycles.items())
+        # The sweep ends at the zero crossing before its duration is over.
+        last = self.duration * (self.frequency + self.end_frequency) // 1 / 2
+        phase = where(self.shape == Shape.sweep, minimum(phase, last), phase)
+        ramp = where(t > self.rise_time, 1.0, where(t > 0, t / self.rise_time, 0.0))
+        return self.amplitude * where(self.shape == Shape.step, ramp, sin(2 * pi * phase))
+
+    @output("m/s", "Forward speed")
+    def vehicle_speed(self) -> float:
+        speed = self.speed + self.acceleration * maximum(self.time - self.start_time, 0)
+        return where(speed * self.speed < 0, 0.0, speed)

@@ -1,0 +1,1 @@
+"""Steering gears, and what lies between them and the road."""

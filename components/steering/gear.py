@@ -1,0 +1,54 @@
+"""What every steering gear has in common, so that any of them fits the same place in a system."""
+
+from abc import ABC, abstractmethod
+from functools import cached_property
+
+from tierod.model import Component, Derivative, clip, input, option, output, parameter, part, pi
+
+NORMALISED, ANGLE = {"command": "steering"}, {"command": "angle"}
+
+
+class Gear(Component, ABC):
+    """A mechanism driven by position from the handwheel. Its reaction is what the driver must supply."""
+
+    command: str = option("steering", "The input that drives the gear", choices=("steering", "angle"))
+
+    handwheel_lock: float = parameter(780 * pi / 180, "rad", "Handwheel angle at full steering", above=0)
+    input_smoothing: float = parameter(
+        0.01, "s", "Time constant for differentiating the command; it delays no position, and 0 means none", minimum=0
+    )
+
+    steering: float = input(
+        0.0, "1", "Steering command, positive left", minimum=-1, maximum=1, ramped=True, when=NORMALISED
+    )
+    handwheel_angle: float = input(
+        0.0, "rad", "Handwheel angle, positive left; it saturates at handwheel_lock", ramped=True, when=ANGLE
+    )
+    link_force: float = input(0.0, "N", "Load on the link, along link_travel")
+
+    _rate = part(Derivative, signal=lambda self: self.position, smoothing=input_smoothing)
+    _acceleration = part(Derivative, signal="_rate.rate", smoothing=input_smoothing)
+
+    @cached_property
+    def position(self) -> float:
+        """The command as a share of full lock."""
+        if self.command == "angle":
+            return clip(self.handwheel_angle / self.handwheel_lock, -1, 1)
+        return self.steering
+
+    @property
+    def rate(self) -> float:
+        return self._rate.rate
+
+    @property
+    def acceleration(self) -> float:
+        return self._acceleration.rate
+
+    @property
+    @abstractmethod
+    def effort(self) -> float:
+        """The work that the driver does for each unit of `position`."""
+
+    @output("N.m", "Torque that the driver supplies, positive left")
+    def handwheel_torque(self) -> float:
+        return self.effort / self.handwheel_lock

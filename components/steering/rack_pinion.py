@@ -1,0 +1,44 @@
+from collections.abc import Iterator
+
+from tierod.model import Requirement, input, output, parameter, pi, require, sign
+
+from .gear import Gear
+
+
+class RackPinion(Gear):
+    """Rack and pinion, after Chrono's template: a rack that slides along y, moved by the handwheel."""
+
+    rack_mass: float = parameter(9.072, "kg", "Mass of the rack", minimum=0)
+    pinion_radius: float = parameter(0.1, "m", "Pinion radius; a negative one reverses the rack")
+    max_angle: float = parameter(50 * pi / 180, "rad", "Pinion angle at full steering", above=0)
+
+    rack_force: float = input(0.0, "N", "Load on the rack, along +y")
+
+    @property
+    def stroke(self) -> float:
+        """The rack's position at full left steering."""
+        return -self.max_angle * self.pinion_radius
+
+    @property
+    def effort(self) -> float:
+        return self.drive_force * self.stroke
+
+    @output("m", "Position of the rack along +y")
+    def rack_position(self) -> float:
+        return self.position * self.stroke
+
+    @output("N", "Force of the pinion on the rack, along +y")
+    def drive_force(self) -> float:
+        load = self.rack_force + self.link_force * sign(self.stroke)
+        return self.rack_mass * self.acceleration * self.stroke - load
+
+    @output("m", "Travel of the rack, positive when steering left")
+    def link_travel(self) -> float:
+        return self.position * abs(self.stroke)
+
+    @output("m/s", "Rate of link_travel")
+    def link_speed(self) -> float:
+        return self.rate * abs(self.stroke)
+
+    def requirements(self) -> Iterator[Requirement]:
+        yield require(self.pinion_radius != 0, "pinion_radius is {}, but must not be zero", self.pinion_radius)

@@ -1,0 +1,150 @@
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Self
+
+from tierod.model import (
+    MIDPOINT,
+    Component,
+    Requirement,
+    States,
+    Tick,
+    clip,
+    cos,
+    implicit_step,
+    input,
+    option,
+    output,
+    parameter,
+    require,
+    sin,
+    state,
+    where,
+)
+
+REST = 1e-6  # m/s
+
+
+def by_axles(car: float, truck: float) -> object:
+    """The HMMWV's value for two axles; for more, that of a 16 t truck with three, scaled."""
+    return lambda self: car if self.axles == 2 else truck * self.axles / 3
+
+
+def default_positions(vehicle: "LateralDynamics") -> list[float]:
+    count = vehicle.axles
+    return [1.6, -1.778] if count == 2 else [round(count - 1.1 - 2 * i, 9) for i in range(count)]
+
+
+class LateralDynamics(Component):
+    """Linear single-track vehicle with any number of axles, valid at speed, at rest and in reverse."""
+
+    integrator = MIDPOINT
+
+    axles: int = option(3, "Number of axles", minimum=2, maximum=8)
+
+    mass: float = parameter(by_axles(2420.0, 16000.0), "kg", "Mass", above=0)
+    yaw_inertia: float = parameter(
+        lambda self: 5500.0 if self.axles == 2 else 50000.0 * (self.axles / 3) ** 3, "kg.m2", "Yaw inertia", above=0
+    )
+    axle_position: tuple[float, ...] = parameter(
+        default_positions, "m", "Position of axle {} ahead of the centre of mass", size=axles
+    )
+    cornering_stiffness: tuple[float, ...] = parameter(
+        lambda self: (130e3, 150e3) if self.axles == 2 else 370e3,
+        "N/rad",
+        "Cornering stiffness of the whole of axle {}",
+        size=axles,
+        minimum=0,
+    )
+
+    speed: float = input(0.0, "m/s", "Forward speed")
+    steer: tuple[float, ...] = input(0.0, "rad", "Steer angle of axle {}, positive left", size=axles)
+
+    lateral_velocity: float = state(0.0, "m/s", "Velocity of the centre of mass, positive left", output=True)
+    yaw_rate: float = state(0.0, "rad/s", "Yaw rate, positive left", output=True)
+    yaw: float = state(0.0, "rad", "Heading on the ground", output=True)
+    x: float = state(0.0, "m", "Ground position along the first heading", output=True)
+    y: float = state(0.0, "m", "Ground position left of the first heading", output=True)
+
+    def forces_times_speed(self, v: float, r: float) -> list[float]:
+        """|u| F for each axle, which stays finite at rest."""
+        axles = zip(self.cornering_stiffness, self.axle_position, self.steer, strict=True)
+        return [stiffness * (self.speed * steer - v - position * r) for stiffness, position, steer in axles]
+
+    def imbalance(self, motion: Sequence[float], rates: Sequence[float]) -> tuple[float, float]:
+        """The equations of motion, multiplied by |u|."""
+        (v, r), (v_rate, r_rate), u = motion, rates, self.speed
+        forces = self.forces_times_speed(v, r)
+        return (
+            abs(u) * self.mass * (v_rate + u * r) - self.moment(forces, 0),
+            abs(u) * self.yaw_inertia * r_rate - self.moment(forces, 1),
+        )
+
+    def advance(self, tick: Tick[Self]) -> States:
+        v, r = implicit_step(
+            lambda fraction, motion, rates: tick.at(fraction).imbalance(motion, rates),
+            (self.lateral_velocity, self.yaw_rate),
+            tick.length,
+        )
+        # Without this a decayed motion ends in subnormal numbers, which are slow.
+        v, r = where(abs(v) + abs(r) < 1e-100, (0.0, 0.0), (v, r))
+        return {"lateral_velocity": v, "yaw_rate": r}
+
+    def rates(self) -> States:
+        u, v = self.speed, self.lateral_velocity
+        return {
+            "yaw": self.yaw_rate,
+            "x": u * cos(self.yaw) - v * sin(self.yaw),
+            "y": u * sin(self.yaw) + v * cos(self.yaw),
+        }
+
+    @property
+    def max_step(self) -> float:
+        """A tenth of the fastest time constant, which shrinks with speed until the implicit step just skips it."""
+        s0, _, s2 = self.stiffness_moments
+        return clip(0.1 / (s0 / self.mass + s2 / self.yaw_inertia) * abs(self.speed), 1e-4, 1e-3)
+
+    def moment(self, values: Sequence[float], order: int) -> float:
+        return sum(value * position**order for value, position in zip(values, self.axle_position, strict=True))
+
+    @cached_property
+    def stiffness_moments(self) -> list[float]:
+        return [self.moment(self.cornering_stiffness, order) for order in range(3)]
+
+    @cached_property
+    def per_metre(self) -> tuple[float, float]:
+        """Lateral velocity and yaw rate over speed, or at rest their limits."""
+        s0, s1, s2 = self.stiffness_moments
+        steered = [stiffness * steer for stiffness, steer in zip(self.cornering_stiffness, self.steer, strict=True)]
+        p, q, determinant = self.moment(steered, 0), self.moment(steered, 1), s0 * s2 - s1 * s1
+        limits = (s2 * p - s1 * q) / determinant, (s0 * q - s1 * p) / determinant
+        return where(abs(self.speed) < REST, limits, (self.lateral_velocity / self.speed, self.yaw_rate / self.speed))
+
+    @output("rad", "Lateral velocity over forward speed")
+    def sideslip(self) -> float:
+        return self.per_metre[0]
+
+    @output("1/m", "Yaw rate over forward speed")
+    def curvature(self) -> float:
+        return self.per_metre[1]
+
+    @output("m/s2", "Acceleration of the centre of mass, positive left")
+    def lateral_acceleration(self) -> float:
+        return sum(self.axle_force) / self.mass
+
+    @output("N", "Lateral force of the road on axle {}, positive left", size=axles)
+    def axle_force(self) -> list[float]:
+        return [stiffness * slip for stiffness, slip in zip(self.cornering_stiffness, self.slip_angle, strict=True)]
+
+    @output("rad", "Slip angle of axle {}: its force over its cornering stiffness", size=axles)
+    def slip_angle(self) -> list[float]:
+        direction = where(abs(self.speed) < REST, 0.0, where(self.speed < 0, -1.0, 1.0))
+        axles = zip(self.steer, self.axle_position, strict=True)
+        return [direction * (steer - self.sideslip - position * self.curvature) for steer, position in axles]
+
+    def requirements(self) -> Iterator[Requirement]:
+        s0, s1, s2 = self.stiffness_moments
+        yield require(
+            s0 * s2 - s1 * s1 > 1e-9 * s0 * s2,
+            "two axles with cornering_stiffness must differ in axle_position, but all that have it are at {} m",
+            s1 / s0,
+        )

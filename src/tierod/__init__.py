@@ -1,0 +1,42 @@
+"""Vehicle chassis subsystems as FMI 2.0 co-simulation FMUs. Each command is a function here."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+__version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from tierod.api.build import build as build
+    from tierod.api.catalogue import list as list
+    from tierod.api.info import info as info
+    from tierod.api.pack import pack as pack
+    from tierod.api.run import Simulation as Simulation
+    from tierod.api.run import run as run
+    from tierod.errors import InputError as InputError
+    from tierod.errors import RunError as RunError
+    from tierod.errors import TierodError as TierodError
+    from tierod.master.result import Result as Result
+
+# Loaded on first use, so that a command pays only for what it needs.
+_HOMES = {
+    "build": "api.build",
+    "info": "api.info",
+    "list": "api.catalogue",
+    "pack": "api.pack",
+    "run": "api.run",
+    "Simulation": "api.run",
+    "Result": "master.result",
+    "InputError": "errors",
+    "RunError": "errors",
+    "TierodError": "errors",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'tierod' has no attribute '{name}'")
+    return getattr(import_module(f"tierod.{_HOMES[name]}"), name)
+
+
+def __dir__() -> Any:
+    return sorted(_HOMES)

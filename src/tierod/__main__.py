@@ -1,0 +1,3 @@
+from tierod.cli import main
+
+main()

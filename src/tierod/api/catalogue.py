@@ -1,0 +1,48 @@
+"""The components and systems that ship with tierod, found by looking."""
+
+import builtins
+import inspect
+import pkgutil
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+
+from tierod.model.component import Component
+from tierod.model.model import summary
+
+
+def list() -> dict[str, dict[str, str]]:
+    """The `components` and the `systems`, each a mapping from name to summary."""
+    from tierod.ssp.document import Location
+    from tierod.ssp.xml import Tag
+
+    def described(file: Path) -> str:
+        return Tag.root(Location(file, str(file)), "SystemStructureDescription").get("description")
+
+    return {
+        "components": {name: summary(component) for name, component in components().items()},
+        "systems": {name: described(file) for name, file in systems().items()},
+    }
+
+
+@cache
+def components() -> dict[str, type[Component]]:
+    package = import_module("tierod.components")
+    modules = (import_module(each.name) for each in pkgutil.walk_packages(package.__path__, f"{package.__name__}."))
+    return {component.__name__: component for module in modules for component in defined_in(module)}
+
+
+def defined_in(module: ModuleType) -> builtins.list[type[Component]]:
+    """The components that a module defines and that can be built."""
+    classes = (each for each in vars(module).values() if inspect.isclass(each) and issubclass(each, Component))
+    return [
+        each
+        for each in dict.fromkeys(classes)
+        if each.__module__ == module.__name__ and not inspect.isabstract(each) and not each.__name__.startswith("_")
+    ]
+
+
+def systems() -> dict[str, Path]:
+    (folder,) = import_module("tierod.systems").__path__
+    return {file.parent.name: file for file in sorted(Path(folder).glob("*/SystemStructure.ssd"))}

@@ -1,0 +1,125 @@
+"""tierod info"""
+
+from collections.abc import Iterator
+from math import isfinite
+from pathlib import Path
+from typing import Any
+
+from tierod import files
+from tierod.api.pack import parameters_of
+from tierod.api.settings import File, Files, Settings, given
+from tierod.api.sources import Target, find_source
+from tierod.api.targets import Loader, fmu_path, system_path, workspace
+from tierod.errors import InputError
+from tierod.master.network import Network
+from tierod.model.layout import options_of
+from tierod.model.variable import Variable
+from tierod.ssp.document import Component, Element, Parameter, Structure, System
+from tierod.ssp.flatten import Port
+from tierod.ssp.read_structure import find_structure, read_structure
+from tierod.ssp.write import parameter_set
+
+Info = dict[str, Any]
+
+
+def info(target: Target, *, set: Settings = None, parameters: Files = None, output: File | None = None) -> Info:
+    """The variables of a component or an FMU, or the structure of a system.
+
+    `output` is an SSV file to write, with every parameter, for `parameters` to read once it is edited.
+    """
+    if output and Path(output).suffix.lower() != ".ssv":
+        raise InputError(f"cannot write {output}: a parameter file must end in .ssv")
+    settings = given(set, parameters)
+    with workspace() as folder:
+        system = system_path(target)
+        needs_fmus = output or fmu_path(target) or (system and settings)
+        network = Loader(folder).load(target, settings) if needs_fmus else None
+        if system:
+            found = _system(read_structure(find_structure(system, folder), bindings=False))
+        elif network and fmu_path(target):
+            found = _fmu(network)
+        else:
+            model, _ = find_source(target).model(settings)
+            options = [
+                {**_variable(each), "start": model.options[name]} for name, each in options_of(model.component).items()
+            ]
+            found = {"name": model.name, "description": model.description, "options": options}
+            found["variables"] = [_variable(each) for each in model.variables]
+    if output and network:
+        files.check_destination(Path(output))
+        files.write(Path(output), parameter_set(network.name, list(_parameters(network))))
+    return found
+
+
+def _fmu(network: Network) -> Info:
+    (member,) = network.members.values()
+    about = member.fmu.description
+    variables = [_variable(each, member.starts.get(name)) for name, each in about.variables.items()]
+    return {"name": about.name, "description": about.summary, "platforms": member.fmu.platforms, "variables": variables}
+
+
+def _variable(variable: Variable, start: Any = None) -> Info:
+    start = variable.start if start is None else start
+    if isinstance(start, float):
+        names = {number: name for name, number in variable.items.items()}
+        cast = {"Integer": int, "Boolean": bool, "Enumeration": lambda number: names.get(number, number)}
+        start = cast.get(variable.type, float)(start) if isfinite(start) else str(start)  # type: ignore[operator]
+    limits = variable.range
+    return {
+        **{name: getattr(variable, name) for name in ("name", "causality", "variability", "type", "unit")},
+        "start": start,
+        "min": limits.low if isfinite(limits.low) else None,
+        "max": limits.high if isfinite(limits.high) else None,
+        "range": ", ".join(variable.items) or str(limits),
+        "description": variable.description,
+    }
+
+
+def _parameters(network: Network) -> Iterator[Parameter]:
+    for name, member in network.members.items():
+        about = member.fmu.description
+        defaults = {key: each.start for key, each in about.variables.items() if each.causality == "parameter"}
+        values = {key: value for key, value in {**defaults, **member.starts}.items() if value is not None}
+        yield from parameters_of(about, values, "" if network.lone else f"{name}.")
+
+
+def _system(structure: Structure) -> Info:
+    elements = list(_walk(structure.system, ""))
+    systems = [(path, each) for path, each in elements if isinstance(each, System)]
+    experiment = structure.experiment
+    return {
+        **_element(structure.name, structure.system),
+        "description": structure.description or structure.system.description,
+        "start_time": experiment.start_time,
+        "stop_time": experiment.stop_time,
+        "step": experiment.step,
+        "components": [
+            {**_element(path, each), "source": each.source, "type": each.type}
+            for path, each in elements
+            if isinstance(each, Component)
+        ],
+        "connections": [
+            {
+                "system": path,
+                "start": str(Port(each.start_element or "", each.start_connector)),
+                "end": str(Port(each.end_element or "", each.end_connector)),
+            }
+            for path, system in systems
+            for each in system.connections
+        ],
+        "systems": [_element(path, each) for path, each in systems[1:]],
+    }
+
+
+def _element(path: str, element: Element) -> Info:
+    connectors = [
+        {"name": each.name, "kind": each.kind, "type": each.type, "unit": each.unit.name if each.unit else ""}
+        for each in element.connectors.values()
+    ]
+    return {"name": path, "description": element.description, "connectors": connectors}
+
+
+def _walk(element: Element, path: str) -> Iterator[tuple[str, Element]]:
+    yield path, element
+    for child in element.elements.values() if isinstance(element, System) else ():
+        yield from _walk(child, str(Port(path, child.name)))

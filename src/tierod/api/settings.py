@@ -1,0 +1,83 @@
+"""What `set` and `parameters` say, and the start values that come of it."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from tierod.errors import InputError, unknown
+from tierod.model.shapes import has_parts
+from tierod.model.variable import Variable
+from tierod.ssp.flatten import Start
+from tierod.ssp.read_values import read_parameter_file
+from tierod.ssp.route import carry
+from tierod.units import Unit
+from tierod.values import coerce
+
+File = str | PathLike[str]
+Files = File | Iterable[File] | None
+Settings = Mapping[str, Any] | None
+
+
+def given(set: Settings, parameters: Files) -> list[Start]:
+    """A later file beats an earlier one, and `set` beats them all."""
+    paths = [parameters] if isinstance(parameters, str | PathLike) else parameters or ()
+    from_files = [
+        Start(each.name, each.value, each.origin) for path in paths for each in read_parameter_file(Path(path))
+    ]
+    return from_files + [Start(name, value) for name, value in (set or {}).items()]
+
+
+def settle(
+    starts: Iterable[Start],
+    variables: Mapping[str, Variable],
+    owner: str,
+    prefix: str = "",
+    unit_of: Callable[[str], Unit | None] | None = None,
+) -> tuple[dict[str, float | str], list[Start]]:
+    """Each variable's value, and the bindings that name nothing. Users call a variable `prefix` and its name."""
+    winners: dict[str, Start] = {}
+    unused: list[Start] = []
+    for start in (element for each in starts for element in _elements(each, variables)):
+        variable = variables.get(start.name)
+        if variable and variable.start is not None and variable.variability != "constant":
+            winners[start.name] = start
+        elif not start.required:
+            unused.append(replace(start, name=prefix + start.name))
+        else:
+            with _from(start):
+                if variable:
+                    raise InputError(f"'{prefix}{start.name}' is computed, so it cannot be set")
+                settable = [prefix + name for name, each in variables.items() if each.start is not None]
+                raise InputError(unknown(f"{owner} has no option, parameter or input", prefix + start.name, settable))
+    values = {}
+    for name, start in winners.items():
+        variable = variables[name]
+        unit = unit_of(name) if unit_of else Unit(variable.unit) if variable.unit else None
+        with _from(start):
+            values[name] = coerce(carry(start.value, start.route, unit), variable, unit, prefix + name)
+    return values, unused
+
+
+def _elements(start: Start, variables: Mapping[str, Variable]) -> Iterator[Start]:
+    """A list of values is one value for each element of a vector, an array or a table."""
+    if start.name in variables or not has_parts(start.value):
+        yield start
+        return
+    values = list(start.value)
+    labels = "xyz" if f"{start.name}_x" in variables else [str(number) for number in range(1, len(values) + 2)]
+    names = [f"{start.name}_{label}" for label in labels]
+    if len(names) < len(values) or any(name in variables for name in names[len(values) :]):
+        raise InputError(f"'{start.name}' does not have {len(values)} elements")
+    for name, value in zip(names, values, strict=False):
+        yield from _elements(replace(start, name=name, value=value), variables)
+
+
+@contextmanager
+def _from(start: Start) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{start.origin}: {error}" if start.origin else str(error)) from error

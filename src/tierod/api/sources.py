@@ -1,0 +1,78 @@
+"""From what a user names as a SOURCE to a model."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from tierod.api.catalogue import components, systems
+from tierod.api.settings import File, settle
+from tierod.errors import InputError, unknown
+from tierod.model.component import Component
+from tierod.model.diagnosis import naming_the_line
+from tierod.model.layout import options_of
+from tierod.model.model import Model
+from tierod.model.validation import validate
+from tierod.model.variable import Variable
+from tierod.ssp.flatten import Start
+
+Target = File | type[Component]
+
+
+@dataclass(frozen=True)
+class Source:
+    component: type[Component]
+    name: str
+    starts: Sequence[Start] = ()
+
+    def model(self, settings: Sequence[Start] = (), prefix: str = "") -> tuple[Model, list[Start]]:
+        """The model with these settings, and the bindings among them that name nothing."""
+        starts, declared = [*self.starts, *settings], options_of(self.component)
+        chosen, _ = settle((each for each in starts if each.name in declared), declared, self.name, prefix)
+        options = {name: _as_option(value, declared[name]) for name, value in chosen.items()}
+        with naming_the_line():
+            variables = {each.name: each for each in Model(self.component, options).variables}
+        others = (each for each in starts if each.name not in declared)
+        values, unused = settle(others, variables | declared, self.name, prefix)
+        model = Model(self.component, options, {name: float(value) for name, value in values.items()}, self.name)
+        validate(model, f"{prefix.rstrip('.') or self.name}: ")
+        return model, unused
+
+
+def find_source(source: Target, folder: Path = Path()) -> Source:
+    """A class, a component's name, a Chrono file, or a Python file with ":Class" after it if it has several."""
+    if isinstance(source, type):
+        if not issubclass(source, Component):
+            raise InputError(f"{source.__name__} is not a subclass of tierod.model.Component")
+        return Source(source, identifier(source.__name__, "Model"))
+    text = str(source)
+    if text in components():
+        return Source(components()[text], text)
+    if match := re.fullmatch(r"(.*\.py)(?::(\w+))?", text, re.IGNORECASE | re.DOTALL):
+        from tierod.api.user_file import load_component
+
+        return find_source(load_component(folder / match[1], match[2] or ""))
+    if text.lower().endswith(".json"):
+        from tierod.formats.chrono import read_chrono
+
+        template, starts = read_chrono(folder / text)
+        return Source(components()[template], identifier(Path(text).stem, template), starts)
+    if text in systems() or Path(text).suffix.lower() in (".ssp", ".ssd"):
+        raise InputError(f"{text} is a system, not a component: `tierod pack` gives it as one file")
+    if (folder / text).exists():
+        raise InputError(f"{text} is not a component's name, a Chrono .json file or a .py file")
+    raise InputError(unknown("there is no file, component or system", text, [*components(), *systems()]))
+
+
+def identifier(text: str, kind: str) -> str:
+    """A name that C and every file system take. Letters beyond ASCII become their numbers, so names stay apart."""
+    spelled = re.sub(r"[^\x00-\x7f]", lambda letter: f"u{ord(letter[0]):x}", text)
+    name = re.sub(r"\W", "_", spelled)[:100]
+    return name if text[:1].isascii() and name[:1].isalpha() else f"{kind}_{name}"
+
+
+def _as_option(value: float | str, option: Variable) -> Any:
+    if option.items:
+        return next(name for name, number in option.items.items() if number == value)
+    return {"Integer": int, "Boolean": bool}.get(option.type, float)(value)

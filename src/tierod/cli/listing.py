@@ -1,0 +1,8 @@
+import tierod
+from tierod.cli.tables import show_table
+
+
+def listing() -> None:
+    """List the components and systems."""
+    for kind, summaries in tierod.list().items():
+        show_table(kind.capitalize(), [""], summaries.items())

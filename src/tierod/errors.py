@@ -1,0 +1,32 @@
+"""The errors that users see. Each message is one sentence that names the cause."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class TierodError(Exception):
+    """Base of every error that is the user's to fix."""
+
+    exit_status = 1
+
+
+class InputError(TierodError):
+    """A bad name, value, unit or file."""
+
+    exit_status = 2
+
+
+class ModelError(InputError):
+    """A component's declarations or equations are at fault."""
+
+
+class RunError(TierodError):
+    """A build or a simulation failed."""
+
+
+def unknown(problem: str, name: str, known: Iterable[str]) -> str:
+    """Complete `problem` with the name that was given and the nearest one that exists."""
+    spellings = {candidate.lower(): candidate for candidate in known}
+    containing = [spelling for spelling in spellings if name and name.lower() in spelling]
+    nearest = difflib.get_close_matches(name.lower(), containing or spellings, n=1, cutoff=0)
+    return f"{problem} '{name}'" + (f"; the nearest is '{spellings[nearest[0]]}'" if nearest else "")

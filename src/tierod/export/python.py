@@ -1,0 +1,76 @@
+"""A Python FMU: PythonFMU's binary, a few lines that name the model, and the user's own file if there is one."""
+
+import inspect
+from collections.abc import Sequence
+from pathlib import Path
+
+from tierod import __version__
+from tierod.errors import InputError, ModelError
+from tierod.export.description import model_description
+from tierod.export.native import guid_of
+from tierod.export.trace import Trace
+from tierod.files import zipped
+from tierod.model.diagnosis import naming_the_line
+from tierod.model.model import Model
+from tierod.model.stepper import Stepper
+from tierod.toolchain.cache import digest
+from tierod.toolchain.compiler import package_folder
+from tierod.toolchain.platforms import HOST, PLATFORMS, Platform
+
+_BINARIES = {"win64": "pythonfmu-export.dll", "linux64": "libpythonfmu-export.so"}
+
+_SCRIPT = """\
+import ctypes
+
+import tierod.export.slave
+
+# PythonFMU runs this file for each instance, and each time releases a reference that it does not own.
+ctypes.pythonapi.Py_IncRef(ctypes.py_object(globals()))
+
+
+class Model(tierod.export.slave.Slave):
+    recipe = {recipe}
+"""
+
+
+def python_fmu(model: Model, platforms: Sequence[Platform] | None) -> bytes:
+    """With no platforms given, it has all that PythonFMU has."""
+    folders = list(_BINARIES) if platforms is None else [platform.folder for platform in platforms]
+    for platform in platforms or ():
+        if platform.folder not in _BINARIES:
+            name = "this machine" if platform is HOST else platform.folder
+            raise InputError(f"PythonFMU has no binary for {name}, only for {' and '.join(_BINARIES)}")
+    with naming_the_line():
+        Stepper(model).initialise()
+    module, resources = _embedded(model)
+    recipe = {"version": __version__, "module": module, "component": model.component.__name__}
+    script = _SCRIPT.format(recipe=ascii({**recipe, "options": model.options, "starts": model.starts}))
+    slave = f"tierod_slave_{digest(script)[:16]}"
+    resources |= {f"{slave}.py": script.encode(), "slavemodule.txt": slave.encode()}
+    resources["requirements.txt"] = f"tierod=={__version__}\n".encode()
+    try:
+        trace = Trace(model)
+    except ModelError:
+        trace = None
+    guid = guid_of(script, model_description(model, trace, "", native=False))
+    members = {"modelDescription.xml": model_description(model, trace, guid, native=False)}
+    for folder in folders:
+        binary = package_folder("pythonfmu") / "resources" / "binaries" / folder / _BINARIES[folder]
+        members[f"binaries/{folder}/{model.name}{PLATFORMS[folder].extension}"] = binary.read_bytes()
+    return zipped(members | {f"resources/{name}": content for name, content in resources.items()})
+
+
+def _embedded(model: Model) -> tuple[str, dict[str, bytes]]:
+    """The module that holds the component. A user's is named by its content, since FMUs share one interpreter."""
+    module = inspect.getmodule(model.component)
+    if module is None or getattr(module, model.component.__name__, None) is not model.component:
+        raise InputError("a Python FMU needs a class that stands at the top level of its file")
+    if module.__name__.startswith("tierod."):
+        return module.__name__, {}
+    if neighbours := getattr(module, "__neighbours__", None):
+        raise InputError(f"a Python FMU holds one file, but {module.__file__} imports {neighbours[0]} from beside it")
+    if not getattr(module, "__file__", None):
+        raise InputError(f"a Python FMU holds the file of its class, but {model.component.__name__} is in none")
+    source = Path(str(module.__file__)).read_bytes()
+    name = f"tierod_model_{digest(source)[:16]}"
+    return name, {f"{name}.py": source}

@@ -1,0 +1,85 @@
+"""A number that records what is done to it, as a CasADi expression."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import casadi as ca
+
+from tierod.errors import ModelError
+from tierod.model.functions import floor
+from tierod.model.scalar import Scalar, number
+
+_CODES = {
+    "add": ca.OP_ADD, "subtract": ca.OP_SUB, "multiply": ca.OP_MUL, "divide": ca.OP_DIV, "power": ca.OP_POW,
+    "negative": ca.OP_NEG, "absolute": ca.OP_FABS, "sqrt": ca.OP_SQRT, "hypot": ca.OP_HYPOT,
+    "exp": ca.OP_EXP, "expm1": ca.OP_EXPM1, "log": ca.OP_LOG,
+    "sin": ca.OP_SIN, "cos": ca.OP_COS, "tan": ca.OP_TAN, "sinh": ca.OP_SINH, "cosh": ca.OP_COSH, "tanh": ca.OP_TANH,
+    "arcsin": ca.OP_ASIN, "arccos": ca.OP_ACOS, "arctan": ca.OP_ATAN, "arctan2": ca.OP_ATAN2,
+    "floor": ca.OP_FLOOR, "ceil": ca.OP_CEIL, "sign": ca.OP_SIGN,
+    "fmin": ca.OP_FMIN, "fmax": ca.OP_FMAX, "minimum": ca.OP_FMIN, "maximum": ca.OP_FMAX,
+    "less": ca.OP_LT, "less_equal": ca.OP_LE, "equal": ca.OP_EQ, "not_equal": ca.OP_NE,
+    "logical_and": ca.OP_AND, "logical_or": ca.OP_OR, "logical_not": ca.OP_NOT,
+    "bitwise_and": ca.OP_AND, "bitwise_or": ca.OP_OR,
+}  # fmt: skip
+
+_COMPOSED: dict[str, Callable[..., Any]] = {
+    "greater": lambda a, b: Symbol(expression(b)) < a,
+    "greater_equal": lambda a, b: Symbol(expression(b)) <= a,
+    "floor_divide": lambda a, b: floor(a / b),
+    "remainder": lambda a, b: a - b * floor(a / b),
+}
+
+
+@contextmanager
+def exact_arithmetic() -> Iterator[None]:
+    """Keeps CasADi from rewriting (x + y) - y and the like, which would round differently from Python."""
+    before = ca.GlobalOptions.getSimplificationOnTheFly()
+    ca.GlobalOptions.setSimplificationOnTheFly(False)
+    try:
+        yield
+    finally:
+        ca.GlobalOptions.setSimplificationOnTheFly(before)
+
+
+class Symbol(Scalar):
+    __slots__ = ("expression",)
+
+    def __init__(self, expression: Any) -> None:
+        self.expression = expression
+
+    def evaluate(self, operation: str, operands: tuple[Any, ...]) -> Any:
+        if (shortcut := _shortcut(operation, operands)) is not None:
+            return shortcut
+        if operation in _COMPOSED:
+            return _COMPOSED[operation](*operands)
+        arguments = [expression(operand) for operand in operands]
+        if operation == "where":
+            return Symbol(ca.if_else(*arguments))
+        if operation not in _CODES:
+            raise ModelError(f"NumPy's {operation} cannot be traced: write it with the functions of tierod.model")
+        return Symbol((ca.SX.unary if len(arguments) == 1 else ca.SX.binary)(_CODES[operation], *arguments))
+
+
+def expression(value: Any) -> Any:
+    return value.expression if isinstance(value, Symbol) else ca.SX(float(value))
+
+
+def _shortcut(operation: str, operands: tuple[Any, ...]) -> Any:
+    """Drops the zeros and ones that dual numbers are full of, so that they cost nothing and add no dependency."""
+    if len(operands) < 2:
+        return None
+    a, b = operands[-2:]
+    left, right = (None if isinstance(operand, Scalar) else operand for operand in (a, b))
+    match operation, left, right:
+        case ("multiply", 0, _) | ("multiply", _, 0) | ("divide", 0, _):
+            return number(0)
+        case ("add" | "subtract", _, 0) | ("multiply" | "divide" | "power", _, 1):
+            return a
+        case "power", _, 0:
+            return number(1)
+        case ("add", 0, _) | ("multiply", 1, _):
+            return b
+        case "where", _, _ if a is b or (left is not None and left == right):
+            return number(a)
+    return None

@@ -1,0 +1,8 @@
+"""Anyone's FMI 2.0 co-simulation FMU, through FMPy."""
+
+import io
+from contextlib import redirect_stdout
+
+# On Arm Linux, importing FMPy prints a complaint about its logger, which tierod does not use.
+with redirect_stdout(io.StringIO()):
+    import fmpy.fmi2  # noqa: F401

@@ -1,0 +1,30 @@
+"""Result files."""
+
+from pathlib import Path
+
+from tierod.errors import InputError
+from tierod.files import check_destination, replacing
+from tierod.master.result import Result
+
+
+def check_result_file(path: Path) -> None:
+    if path.suffix.lower() != ".csv":
+        raise InputError(f"cannot write {path}: a result file must end in .csv")
+    check_destination(path)
+
+
+def save_result(result: Result, path: Path) -> None:
+    """Every number is written with the digits that give it back exactly."""
+    import polars as pl
+
+    columns = [
+        pl.Series(_as_text(name), result[name]).cast(pl.Float64 if variable.type == "Real" else pl.Int64)
+        for name, variable in result.variables.items()
+    ]
+    with replacing(path) as scratch, scratch.open("wb") as file:
+        pl.DataFrame(columns).write_csv(file)
+
+
+def _as_text(name: str) -> str:
+    """Keeps a spreadsheet from taking a supplier's variable name for a formula."""
+    return "'" + name if name.lstrip().startswith(("=", "+", "-", "@")) else name

@@ -1,0 +1,1 @@
+"""Runs a network of FMUs: a planner orders the calls, and one compiled loop makes them."""

@@ -1,0 +1,43 @@
+"""Everything that a component's file needs."""
+
+from math import pi
+
+from tierod.model.component import Component, Requirement, States, Tick, require
+from tierod.model.declarations import expose, input, option, output, parameter, part, sampled, state
+from tierod.model.derivative import Derivative
+from tierod.model.dual import differentiate
+from tierod.model.functions import (
+    acos,
+    asin,
+    atan,
+    atan2,
+    ceil,
+    clip,
+    cos,
+    cosh,
+    exp,
+    expm1,
+    floor,
+    hypot,
+    log,
+    maximum,
+    minimum,
+    sign,
+    sin,
+    sinh,
+    sqrt,
+    tan,
+    tanh,
+    where,
+)
+from tierod.model.integrators import DORMAND_PRINCE, MIDPOINT, RK4, SDIRK2, implicit_step, solve
+from tierod.model.shapes import Vector
+from tierod.model.tables import interpolate, interpolate_2d
+
+__all__ = [
+    "DORMAND_PRINCE", "MIDPOINT", "RK4", "SDIRK2", "Component", "Derivative", "Requirement", "States", "Tick", "Vector",
+    "acos", "asin", "atan", "atan2", "ceil", "clip", "cos", "cosh", "differentiate", "exp", "expm1", "expose", "floor",
+    "hypot", "implicit_step", "input", "interpolate", "interpolate_2d", "log", "maximum", "minimum", "option", "output",
+    "parameter", "part", "pi", "require", "sampled", "sign", "sin", "sinh", "solve", "sqrt", "state", "tan", "tanh",
+    "where",
+]  # fmt: skip

@@ -1,0 +1,81 @@
+"""The base class of every model."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar, Generic, NamedTuple, NoReturn, Self, TypeVar
+
+from tierod.errors import ModelError
+from tierod.model.integrators import DORMAND_PRINCE, Integrator
+
+C = TypeVar("C", covariant=True)
+States = Mapping[str, Any]
+
+
+class Requirement(NamedTuple):
+    holds: bool
+    message: str  # Any "{}" in it stands for the value.
+    value: float
+
+    @property
+    def words(self) -> tuple[str, str]:
+        """The text before and after the value."""
+        before, placeholder, after = self.message.partition("{}")
+        return (before, after) if placeholder else (f"{before} (it is ", ")")
+
+
+def require(condition: bool, message: str, value: float) -> Requirement:
+    """Stops the FMU with the message, and the value in place of "{}", when the condition fails."""
+    return Requirement(condition, message, value)
+
+
+@dataclass(frozen=True)
+class Tick(Generic[C]):
+    """One sub-step. `at(fraction)` is the component that far through it: its inputs then, and a guess at its state."""
+
+    length: float
+    at: Callable[[float], C]
+
+
+class Component:
+    """Equations over declared variables. An instance is the component at one instant, and never changes.
+
+    Each method below is optional. Those that return `States` give them by name.
+    """
+
+    integrator: ClassVar[Integrator] = DORMAND_PRINCE
+    """Integrates `rates`, together with those of every part."""
+
+    _instant: Any
+    _node: Any
+
+    @property
+    def time(self) -> float:
+        time: float = self._instant.time
+        return time
+
+    @property
+    def max_step(self) -> float:
+        """The longest sub-step that `rates` and `advance` allow, in seconds."""
+        return 1e-3
+
+    def rates(self) -> States:
+        """Time derivatives of the continuous states."""
+        return {}
+
+    def advance(self, tick: Tick[Self]) -> States:
+        """States after one sub-step, for those that need a scheme of their own, such as sticking friction."""
+        return {}
+
+    def end_step(self, step: float) -> States:
+        """States to change at the end of each of the importer's steps."""
+        return {}
+
+    def requirements(self) -> Iterable[Requirement]:
+        """What must hold beyond the declared ranges, each made by `require`."""
+        return ()
+
+    def __setattr__(self, name: str, value: object) -> NoReturn:
+        raise ModelError(
+            f"assigning to self.{name} would be forgotten: return states from rates(), advance() or a sampled "
+            "method, and give an output its value in a method marked @output"
+        )

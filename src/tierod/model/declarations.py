@@ -1,0 +1,149 @@
+"""What a component's class body declares: each variable once, with its unit, meaning and range."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import IntEnum
+from math import inf
+from typing import Any, TypedDict, TypeVar, Unpack, cast
+
+from tierod.model.variable import Range
+
+T = TypeVar("T")
+Method = TypeVar("Method", bound=Callable[..., Any])
+
+
+class Traits(TypedDict, total=False):
+    """The keywords that every kind of variable takes."""
+
+    minimum: float
+    maximum: float
+    above: float
+    below: float
+    type: type  # float, int, bool or an IntEnum; a default that is one of the last two implies it.
+    size: Any  # A count or an option, a pair of them for a grid, or Vector.
+    when: Mapping[str, Any]  # The variable exists only with these values of the options.
+    name: str  # Its name in the FMU, if that is not its name in the class.
+
+
+@dataclass(eq=False)
+class Declaration:
+    """A class attribute that reads, on a component, as its value at that instant."""
+
+    kind: str
+    default: Any  # A value, another declaration, or a function of the component.
+    unit: str = ""
+    description: str = ""
+    traits: Traits = field(default_factory=Traits)
+    flags: frozenset[str] = frozenset()
+    choices: Sequence[str] = ()
+    wiring: Mapping[str, Any] = field(default_factory=dict)
+    attribute: str = ""
+
+    def __post_init__(self) -> None:
+        if stray := set(self.traits) - set(Traits.__annotations__):
+            raise TypeError(f"{self.kind}() takes no keyword '{stray.pop()}'")
+        if not isinstance(self.unit, str) or not isinstance(self.description, str):
+            raise TypeError(f"{self.kind}() takes its unit and its meaning as text")
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.attribute = name
+
+    def __get__(self, component: Any, owner: type) -> Any:
+        if component is None:
+            return self
+        # From now on the instance's own attribute answers.
+        value = vars(component)[self.attribute] = component._instant.read(component._node, self)
+        return value
+
+    @property
+    def name(self) -> str:
+        return self.traits.get("name", self.attribute)
+
+    @property
+    def type(self) -> Any:
+        implied = type(self.default) if isinstance(self.default, bool | IntEnum) else float
+        return self.traits.get("type", implied)
+
+    @property
+    def range(self) -> Range:
+        traits = self.traits
+        low, high = traits.get("above", traits.get("minimum", -inf)), traits.get("below", traits.get("maximum", inf))
+        return Range(low, high, "above" in traits, "below" in traits)
+
+
+def evaluate(expression: Any, component: Any) -> Any:
+    """The value of a constant, a declaration or a function of the component."""
+    if isinstance(expression, Declaration):
+        return getattr(component, expression.attribute)
+    return expression(component) if callable(expression) else expression
+
+
+def _flags(**flags: bool) -> frozenset[str]:
+    return frozenset(name for name, chosen in flags.items() if chosen)
+
+
+def option(default: Any, description: str, *, choices: Sequence[str] = (), **traits: Unpack[Traits]) -> Any:
+    """A size or a choice of ports, fixed when the FMU is built. Plain Python may branch and loop on it."""
+    if isinstance(default, str) and default not in choices:
+        raise TypeError(f"an option's default '{default}' must be among its choices")
+    traits.setdefault("type", type(default))
+    return Declaration("option", default, "", description, traits, choices=choices)
+
+
+def parameter(
+    default: Any,
+    unit: str,
+    description: str,
+    *,
+    tunable: bool = True,
+    increasing: bool = False,
+    **traits: Unpack[Traits],
+) -> Any:
+    """A value that the importer may set. `increasing` is for the points of a table."""
+    return Declaration("parameter", default, unit, description, traits, _flags(tunable=tunable, increasing=increasing))
+
+
+def input(default: Any, unit: str, description: str, *, ramped: bool = False, **traits: Unpack[Traits]) -> Any:
+    """A signal that saturates at its range.
+
+    A `ramped` input is a position: it never jumps, but moves in a line to its value at the end of each step.
+    """
+    return Declaration("input", default, unit, description, traits, _flags(ramped=ramped))
+
+
+def state(
+    initial: Any, unit: str, description: str, *, output: bool = False, discrete: bool = False, **traits: Unpack[Traits]
+) -> Any:
+    """A value that the component remembers. A `discrete` one jumps, so masters do not interpolate it."""
+    return Declaration("state", initial, unit, description, traits, _flags(output=output, discrete=discrete))
+
+
+def output(
+    unit: str, description: str, *, discrete: bool = False, **traits: Unpack[Traits]
+) -> Callable[[Callable[[Any], T]], T]:
+    """Turns a method into an output, which other equations read as an attribute."""
+
+    def declare(equation: Callable[[Any], T]) -> T:
+        return cast(T, Declaration("output", equation, unit, description, traits, _flags(discrete=discrete)))
+
+    return declare
+
+
+def sampled(period: Any) -> Callable[[Method], Method]:
+    """Runs a method at the start and then once a period, whatever the importer's step. It returns new states."""
+
+    def declare(logic: Method) -> Method:
+        logic.sample_period = period  # type: ignore[attr-defined]
+        return logic
+
+    return declare
+
+
+def part(component: type[T], /, *, when: Mapping[str, Any] | None = None, **wiring: Any) -> T:
+    """A component inside another. Keywords wire its variables to "part.output", a declaration, a function or a value."""
+    return cast(T, Declaration("part", component, traits={"when": when or {}}, wiring=wiring))
+
+
+def expose(source: str, /, *, when: Mapping[str, Any] | None = None) -> Any:
+    """Makes "part.output" an output of the assembly, with the unit and meaning that it has there."""
+    return Declaration("exposed", source, traits={"when": when or {}})

@@ -1,0 +1,49 @@
+"""Math that works alike on floats, dual numbers and traced symbols."""
+
+from collections.abc import Callable
+from functools import partial, reduce
+from typing import TypeVar, cast
+
+from tierod.model.scalar import apply
+from tierod.model.shapes import combine
+
+T = TypeVar("T")
+Unary = Callable[[float], float]
+Binary = Callable[[float, float], float]
+
+sin: Unary = partial(apply, "sin")
+cos: Unary = partial(apply, "cos")
+tan: Unary = partial(apply, "tan")
+asin: Unary = partial(apply, "arcsin")
+acos: Unary = partial(apply, "arccos")
+atan: Unary = partial(apply, "arctan")
+sinh: Unary = partial(apply, "sinh")
+cosh: Unary = partial(apply, "cosh")
+tanh: Unary = partial(apply, "tanh")
+exp: Unary = partial(apply, "exp")
+expm1: Unary = partial(apply, "expm1")
+log: Unary = partial(apply, "log")
+sqrt: Unary = partial(apply, "sqrt")
+floor: Unary = partial(apply, "floor")
+ceil: Unary = partial(apply, "ceil")
+sign: Unary = partial(apply, "sign")
+atan2: Binary = partial(apply, "arctan2")
+hypot: Binary = partial(apply, "hypot")
+
+
+def where(condition: bool, if_true: T, if_false: T) -> T:
+    """Choose between two numbers, vectors or tuples. Both are computed, and the other is dropped even if it is NaN."""
+    return cast(T, combine(partial(apply, "where", condition), if_true, if_false))
+
+
+def minimum(*values: float) -> float:
+    return reduce(partial(apply, "fmin"), values)
+
+
+def maximum(*values: float) -> float:
+    return reduce(partial(apply, "fmax"), values)
+
+
+def clip(value: float, low: float, high: float) -> float:
+    # Comparisons let a NaN through to be reported, where minimum and maximum would hide it.
+    return where(value < low, low, where(value > high, high, value))

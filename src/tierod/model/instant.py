@@ -1,0 +1,100 @@
+"""The whole model at one instant. Each value is worked out when first read, which puts equations in order."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from tierod.errors import ModelError, unknown
+from tierod.model.component import Component, States
+from tierod.model.declarations import Declaration, evaluate
+from tierod.model.functions import clip
+from tierod.model.layout import Node
+from tierod.model.scalar import number
+from tierod.model.shapes import combine, has_parts, leaves
+
+Values = Mapping[str, float]  # By flat name.
+
+
+class Instant:
+    """Without a state, this is the first instant, and each state takes its initial value."""
+
+    def __init__(self, time: float, parameters: Values, inputs: Values, state: Values | None) -> None:
+        self.time, self._parameters, self._inputs, self._state = time, parameters, inputs, state
+        self._views: dict[Node, Component] = {}
+        self._pending: dict[str, None] = {}
+
+    def __getitem__(self, node: Node) -> Component:
+        if node not in self._views:
+            self._views[node] = node.view(self)
+        return self._views[node]
+
+    def values(self, node: Node, attribute: str) -> dict[str, float]:
+        """One variable's elements by flat name."""
+        return _flatten(node, attribute, getattr(self[node], attribute))
+
+    def read(self, node: Node, declaration: Declaration) -> Any:
+        attribute = declaration.attribute
+        if declaration.kind == "option":
+            return node.options[attribute]
+        if attribute not in node.declarations:
+            raise ModelError(f"'{attribute}' exists only with the options {declaration.traits.get('when')}")
+        if declaration.kind == "part":
+            return self[node.parts[attribute]]
+        name = node.prefix + attribute
+        if name in self._pending:
+            pending = list(self._pending)
+            raise ModelError(f"these form an algebraic loop: {' -> '.join([*pending[pending.index(name) :], name])}")
+        self._pending[name] = None
+        value = self._compute(node, declaration)
+        del self._pending[name]
+        return combine(lambda leaf: number(leaf) != 0, value) if declaration.type is bool else combine(number, value)
+
+    def _compute(self, node: Node, declaration: Declaration) -> Any:
+        names = node.names[declaration.attribute]
+        match declaration.kind:
+            case "parameter":
+                return combine(lambda name: self._given(node, name, self._parameters), names)
+            case "input":
+                limits = declaration.range
+                values = combine(lambda name: self._given(node, name, self._inputs), names)
+                return combine(lambda value: clip(value, limits.low, limits.high), values) if limits else values
+            case "state" if self._state is not None:
+                return combine(self._state.__getitem__, names)
+            case "exposed":
+                return self._follow(node, declaration.default)
+        flat = _flatten(node, declaration.attribute, evaluate(declaration.default, self[node]))
+        return combine(flat.__getitem__, names)
+
+    def _given(self, node: Node, name: str, outside: Values) -> Any:
+        if node.parent is None or name not in node.wires:
+            return outside[name]
+        source, index = node.wires[name]
+        value = self._follow(node.parent, source) if isinstance(source, str) else evaluate(source, self[node.parent])
+        return leaves(value)[index] if index is not None and has_parts(value) else value
+
+    def _follow(self, node: Node, path: str) -> Any:
+        node, attribute, index = node.locate(path)
+        value = getattr(self[node], attribute)
+        return value if index is None else leaves(value)[index]
+
+
+def named_states(node: Node, method: str, states: States) -> dict[str, float]:
+    """What a method returned, by flat name."""
+    owner = f"{node.component.__name__}.{method}()"
+    if not isinstance(states, Mapping):
+        raise ModelError(f"{owner} must return a dict of states by name")
+    declared = [name for name, declaration in node.declarations.items() if declaration.kind == "state"]
+    flat: dict[str, float] = {}
+    for attribute, value in states.items():
+        if attribute not in declared:
+            raise ModelError(unknown(f"{owner} returns what is not a state:", str(attribute), declared))
+        flat |= _flatten(node, attribute, value)
+    return flat
+
+
+def _flatten(node: Node, attribute: str, value: Any) -> dict[str, float]:
+    flat: dict[str, float] = {}
+    try:
+        combine(flat.__setitem__, node.names[attribute], combine(number, value))
+    except ValueError as error:
+        raise ModelError(f"'{attribute}' of {node.component.__name__} got the wrong value: {error}") from None
+    return flat

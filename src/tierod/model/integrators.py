@@ -1,0 +1,145 @@
+"""One step of x' = f(x), or of F(x, x') = 0, on any kind of number."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from tierod.model.dual import differentiate
+from tierod.model.functions import maximum, where
+
+Numbers = Sequence[float]
+Rates = Callable[[float, Numbers], Numbers]  # From the fraction of the step and the state.
+Residual = Callable[[float, Numbers, Numbers], Numbers]  # From the fraction, the state and its rate.
+
+GAMMA = 1 - 0.5**0.5
+
+
+class Integrator(Protocol):
+    @property
+    def adaptive(self) -> bool: ...
+
+    def step(self, rates: Rates, x: Numbers, h: float) -> tuple[Numbers, float]:
+        """The state after h, and the factor by which h would just meet the tolerance (under 1 rejects the step)."""
+
+
+@dataclass(frozen=True)
+class RungeKutta:
+    """An explicit method, by its Butcher tableau. With a second row of weights it controls its error."""
+
+    stages: tuple[Numbers, ...]
+    weights: Numbers
+    embedded: Numbers = ()
+
+    @property
+    def adaptive(self) -> bool:
+        return bool(self.embedded)
+
+    def step(self, rates: Rates, x: Numbers, h: float) -> tuple[Numbers, float]:
+        slopes: list[Numbers] = []
+
+        def ahead(weights: Numbers) -> list[float]:
+            terms = [(weight, slope) for weight, slope in zip(weights, slopes, strict=True) if weight]
+            return [start + h * sum(weight * slope[i] for weight, slope in terms) for i, start in enumerate(x)]
+
+        for weights in self.stages:
+            slopes.append(rates(round(sum(weights), 15), ahead(weights)))
+        end = ahead(self.weights)
+        if not self.adaptive:
+            return end, 1.0
+        errors = [fine - coarse for fine, coarse in zip(end, ahead(self.embedded), strict=True)]
+        return end, _room(errors, end, relative=1e-8, absolute=1e-10) ** (1 / 5)
+
+
+MIDPOINT = RungeKutta(((), (1 / 2,)), (0, 1))
+RK4 = RungeKutta(((), (1 / 2,), (0, 1 / 2), (0, 0, 1)), (1 / 6, 1 / 3, 1 / 3, 1 / 6))
+DORMAND_PRINCE = RungeKutta(
+    stages=(
+        (),
+        (1 / 5,),
+        (3 / 40, 9 / 40),
+        (44 / 45, -56 / 15, 32 / 9),
+        (19372 / 6561, -25360 / 2187, 64448 / 6561, -212 / 729),
+        (9017 / 3168, -355 / 33, 46732 / 5247, 49 / 176, -5103 / 18656),
+        (35 / 384, 0, 500 / 1113, 125 / 192, -2187 / 6784, 11 / 84),
+    ),
+    weights=(35 / 384, 0, 500 / 1113, 125 / 192, -2187 / 6784, 11 / 84, 0),
+    embedded=(5179 / 57600, 0, 7571 / 16695, 393 / 640, -92097 / 339200, 187 / 2100, 1 / 40),
+)
+
+
+class Sdirk2:
+    """The two-stage L-stable implicit method with error control, for stiff equations."""
+
+    adaptive = True
+
+    def step(self, rates: Rates, x: Numbers, h: float) -> tuple[Numbers, float]:
+        def residual(fraction: float, state: Numbers, rate: Numbers) -> Numbers:
+            return [GAMMA * h * (given - due) for given, due in zip(rate, rates(fraction, state), strict=True)]
+
+        end, errors = _sdirk2(residual, x, h, iterations=2)
+        return end, _room(errors, end, relative=1e-6, absolute=1e-9) ** (1 / 2)
+
+
+SDIRK2 = Sdirk2()
+
+
+def implicit_step(residual: Residual, x: Numbers, h: float, iterations: int = 1) -> Numbers:
+    """One SDIRK2 step of residual = 0, which stays right where the rates' coefficients vanish.
+
+    One Newton iteration solves linear equations exactly.
+    """
+    return _sdirk2(residual, x, h, iterations)[0]
+
+
+def _sdirk2(residual: Residual, x: Numbers, h: float, iterations: int) -> tuple[Numbers, Numbers]:
+    per_second = 1 / (GAMMA * h)
+
+    def stage(fraction: float, base: Numbers) -> tuple[Numbers, list[Numbers], Numbers]:
+        def mismatch(change: Numbers) -> Numbers:
+            return residual(fraction, _plus(base, 1, change), [part * per_second for part in change])
+
+        change: Numbers = [0.0] * len(x)
+        for _ in range(iterations):
+            matrix = _jacobian(mismatch, change)
+            correction = solve(matrix, mismatch(change))
+            change = _plus(change, -1, correction)
+        return change, matrix, correction
+
+    first, _, _ = stage(GAMMA, x)
+    base = _plus(x, (1 - GAMMA) / GAMMA, first)
+    second, matrix, unconverged = stage(1.0, base)
+    # Solving with the Newton matrix keeps stiff modes, which have died out, from counting as error.
+    truncation = solve(matrix, _plus(second, -1, first))
+    return _plus(base, 1, second), [abs(a) + abs(b) for a, b in zip(truncation, unconverged, strict=True)]
+
+
+def solve(matrix: Sequence[Numbers], right: Numbers) -> list[float]:
+    """The solution of a small linear system, by elimination with row pivoting."""
+    rows = [(*row, value) for row, value in zip(matrix, right, strict=True)]
+    if not rows:
+        return []
+    pivot, others = rows[0], []
+    for row in rows[1:]:
+        pivot, other = where(abs(row[0]) > abs(pivot[0]), (row, pivot), (pivot, row))
+        others.append(other)
+    inverse = 1 / pivot[0]
+    reduced = [_plus(row[1:], -row[0] * inverse, pivot[1:]) for row in others]
+    rest = solve([row[:-1] for row in reduced], [row[-1] for row in reduced])
+    return [(pivot[-1] - sum(a * x for a, x in zip(pivot[1:-1], rest, strict=True))) * inverse, *rest]
+
+
+def _jacobian(function: Callable[[Numbers], Numbers], x: Numbers) -> list[Numbers]:
+    def column(i: int) -> Numbers:
+        return differentiate(lambda value: function([*x[:i], value, *x[i + 1 :]]), x[i])[1]
+
+    return list(zip(*map(column, range(len(x))), strict=True))
+
+
+def _plus(x: Numbers, factor: float, y: Numbers) -> list[float]:
+    return [a + factor * b for a, b in zip(x, y, strict=True)]
+
+
+def _room(errors: Numbers, x: Numbers, relative: float, absolute: float) -> float:
+    """How many times the errors fit into their tolerance."""
+    used = sum(abs(error) / (absolute + relative * abs(value)) for error, value in zip(errors, x, strict=True))
+    return where(used == used, 1 / maximum(used, 1e-12), 0.0)  # A NaN leaves no room.

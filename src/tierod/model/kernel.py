@@ -1,0 +1,210 @@
+"""Every component as four pure functions. Both kinds of FMU only call these, so stepping is written once."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import pairwise
+from math import inf
+
+from tierod.errors import ModelError
+from tierod.model.component import Requirement, Tick, require
+from tierod.model.declarations import evaluate
+from tierod.model.functions import ceil, clip, maximum, minimum, where
+from tierod.model.instant import Instant, Values, named_states
+from tierod.model.layout import Node, members
+from tierod.model.model import Model
+
+SLACK = 1e-3  # The share of a sub-step or a sample period that counts as rounding.
+MIN_STEP = 1e-7  # Error control stops here, so that a discontinuity cannot stall the importer.
+MAX_TICKS = 100_000_000  # In one of the importer's steps.
+
+_NEXT_STEP = "(next sub-step)"
+
+
+@dataclass(frozen=True)
+class Step:
+    """One of the importer's steps, with the inputs and their slopes at its start."""
+
+    time: float
+    length: float
+    parameters: Values
+    inputs: Values
+    slopes: Values
+
+
+class Kernel:
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self._nodes = list(model.root.walk())
+        self._moving = [node for node in self._nodes if node.overrides("rates") or node.overrides("advance")]
+        self._integrator = model.component.integrator
+        self._adaptive = self._integrator.adaptive and any(node.overrides("rates") for node in self._nodes)
+        self._samplers = {
+            f"(wait for {node.prefix}{name})": (node, name, member.sample_period)
+            for node in self._nodes
+            for name, member in members(node.component).items()
+            if hasattr(member, "sample_period")
+        }
+        self._ramps = {
+            f"(last {name})": variable
+            for node in self._nodes
+            for name, variable in node.variables.items()
+            if "ramped" in node.declarations[node.homes[name][0]].flags and name not in node.wires
+        }
+
+    def initialise(self, time: float, parameters: Values, inputs: Values) -> tuple[Values, Values]:
+        """The first state and outputs."""
+        now = Instant(time, parameters, inputs, None)
+        state = self._all(now, "state") | dict.fromkeys(self._samplers, 0.0) | self._ramp_ends(inputs)
+        if self._adaptive:
+            state[_NEXT_STEP] = 1.0
+        return state, self._outputs(Instant(time, parameters, inputs, state))
+
+    def tick(self, step: Step, left: float, state: Values) -> tuple[Values, float]:
+        """Run the sampled logic that is due and take one sub-step. Gives the new state and the time then left."""
+        elapsed, before = step.length - left, state
+        state, span = self._sample(lambda state: self._instant(step, elapsed, state), state, left)
+        now = self._instant(step, elapsed, state)
+        limit = minimum(state.get(_NEXT_STEP, inf), *(now[node].max_step for node in self._moving))
+        # Equal sub-steps leave no sliver at the end.
+        length = span / maximum(ceil(span / limit - SLACK), 1.0) if self._moving else span
+
+        def at(fraction: float, state: Values) -> Instant:
+            return self._instant(step, elapsed + fraction * length, state)
+
+        moved, room = self._move(at, state, length)
+        if self._adaptive:
+            accepted = (room >= 1) | (limit <= MIN_STEP) | (length <= MIN_STEP)
+            moved = {name: where(accepted, value, state[name]) for name, value in moved.items()}
+            moved[_NEXT_STEP] = self._next_step(before[_NEXT_STEP], length, room)
+            length = where(accepted, length, 0.0)
+        waits = {name: state[name] - length for name in self._samplers}
+        return {**state, **moved, **waits}, left - length
+
+    def finish(self, step: Step, state: Values) -> tuple[Values, Values, Values]:
+        """The state, the outputs and the extrapolated inputs at the end of a step."""
+        time, inputs = step.time + step.length, _extrapolate(step, step.length)
+        for node in self._nodes:
+            if node.overrides("end_step"):
+                changes = Instant(time, step.parameters, inputs, state)[node].end_step(step.length)
+                state = {**state, **named_states(node, "end_step", changes)}
+        state = {**state, **self._ramp_ends(inputs)}
+        return state, self._outputs(Instant(time, step.parameters, inputs, state)), inputs
+
+    def requirements(self, time: float, parameters: Values, inputs: Values, state: Values) -> list[Requirement]:
+        now = Instant(time, parameters, inputs, state)
+        periods = [(evaluate(period, now[node]), name) for node, name, period in self._samplers.values()]
+        return [
+            *(rule for node in self._nodes for rule in _declared_requirements(now, node)),
+            *(require(period > 0, f"the period of {name} must be positive", period) for period, name in periods),
+            *(rule for node in self._nodes for rule in now[node].requirements()),
+        ]
+
+    def _instant(self, step: Step, elapsed: float, state: Values) -> Instant:
+        inputs = _extrapolate(step, elapsed)
+        for last, end in self._ramp_ends(_extrapolate(step, step.length)).items():
+            inputs[self._ramps[last].name] = state[last] + (end - state[last]) / step.length * elapsed
+        return Instant(step.time + elapsed, step.parameters, inputs, state)
+
+    def _ramp_ends(self, inputs: Values) -> dict[str, float]:
+        return {
+            last: clip(inputs[each.name], each.range.low, each.range.high) if each.range else inputs[each.name]
+            for last, each in self._ramps.items()
+        }
+
+    def _sample(self, instant: Callable[[Values], Instant], state: Values, left: float) -> tuple[Values, float]:
+        """The state after the logic that is due, and the time to the next sample or the end of the step."""
+        span = left
+        for clock, (node, method, period) in self._samplers.items():
+            component = instant(state)[node]
+            period = evaluate(period, component)
+            # A countdown keeps its precision however late the time is.
+            due = state[clock] <= SLACK * period
+            changes = named_states(node, method, getattr(component, method)()) | {clock: state[clock] + period}
+            state = {**state, **{name: where(due, value, state[name]) for name, value in changes.items()}}
+            span = where(state[clock] < span - SLACK * period, state[clock], span)
+        return state, span
+
+    def _move(self, at: Callable[[float, Values], Instant], state: Values, h: float) -> tuple[dict[str, float], float]:
+        """Guess the self-advancing states, integrate the rates along that guess, then advance along the result.
+
+        That couples the parts of an assembly to second order. Tracing drops whatever a lone component does not need.
+        """
+        guess = self._advance(at, state, {}, h)
+        names = list(self._rates(at(0.0, state)))
+        if both := guess.keys() & names:
+            raise ModelError(f"both rates() and advance() give the state '{both.pop()}'")
+
+        def rates(fraction: float, values: Sequence[float]) -> list[float]:
+            stage = _between(state, guess, fraction) | dict(zip(names, values, strict=True))
+            rates = self._rates(at(fraction, stage))
+            return [rates[name] for name in names]
+
+        values, room = self._integrator.step(rates, [state[name] for name in names], h) if names else ((), 1.0)
+        integrated = dict(zip(names, values, strict=True))
+        return integrated | self._advance(at, state, guess | integrated, h), room
+
+    def _rates(self, now: Instant) -> dict[str, float]:
+        rates: dict[str, float] = {}
+        for node in self._moving:
+            rates |= named_states(node, "rates", now[node].rates())
+        return rates
+
+    def _advance(
+        self, at: Callable[[float, Values], Instant], state: Values, end: Values, h: float
+    ) -> dict[str, float]:
+        @cache
+        def along(fraction: float) -> Instant:
+            return at(fraction, _between(state, end, fraction))
+
+        def advance(node: Node) -> dict[str, float]:
+            tick = Tick(h, lambda fraction: along(fraction)[node])
+            return named_states(node, "advance", along(0.0)[node].advance(tick))
+
+        return {name: value for node in self._moving for name, value in advance(node).items()}
+
+    @staticmethod
+    def _next_step(planned: float, length: float, room: float) -> float:
+        wanted = length * clip(0.9 * room, 0.1, 5.0)
+        # A sub-step that was cut short and went well says nothing against the longer one that was planned.
+        return clip(where(room > 2, maximum(wanted, planned), wanted), MIN_STEP, 1e9)
+
+    def _all(self, now: Instant, kind: str) -> dict[str, float]:
+        values: dict[str, float] = {}
+        for node in self._nodes:
+            for attribute, declaration in node.declarations.items():
+                if declaration.kind == kind:
+                    values |= now.values(node, attribute)
+        return values
+
+    def _outputs(self, now: Instant) -> Values:
+        root, values = self.model.root, self._all(now, "state")
+        for attribute, declaration in root.declarations.items():
+            if declaration.kind in ("output", "exposed"):
+                values |= now.values(root, attribute)
+        return {variable.name: values[variable.name] for variable in self.model.outputs + self.model.locals}
+
+
+def _extrapolate(step: Step, elapsed: float) -> dict[str, float]:
+    return {name: value + step.slopes.get(name, 0.0) * elapsed for name, value in step.inputs.items()}
+
+
+def _between(start: Values, end: Values, fraction: float) -> dict[str, float]:
+    if fraction in (0, 1):
+        return {**start, **end} if fraction else dict(start)
+    return {**start, **{name: start[name] + fraction * (value - start[name]) for name, value in end.items()}}
+
+
+def _declared_requirements(now: Instant, node: Node) -> Iterator[Requirement]:
+    """That table points increase, and that parameters fed by a wire keep to their own range."""
+    for attribute, declaration in node.declarations.items():
+        if declaration.kind != "parameter":
+            continue
+        values = now.values(node, attribute)
+        if "increasing" in declaration.flags:
+            for (first, low), (second, high) in pairwise(values.items()):
+                yield require(high > low, f"{second} is {{}}, but must be above {first}", high)
+        for name, value in values.items():
+            if name in node.wires and declaration.range:
+                message = f"{name} is {{}}, but must be {node.variables[name].allowed}"
+                yield require(declaration.range.holds(value), message, value)

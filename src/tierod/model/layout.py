@@ -1,0 +1,219 @@
+"""A component class with its options chosen: the tree of its parts, and their scalar variables."""
+
+import inspect
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from enum import IntEnum
+from typing import Any
+
+from tierod.errors import InputError, ModelError, unknown
+from tierod.model.component import Component
+from tierod.model.declarations import Declaration, evaluate
+from tierod.model.shapes import Vector, combine, has_parts, leaves
+from tierod.model.variable import Type, Variable
+
+MAX_SIZE = 10_000
+
+_TYPES: dict[type, Type] = {float: "Real", int: "Integer", bool: "Boolean", str: "Enumeration"}
+
+
+def members(component: type[Component]) -> dict[str, Any]:
+    """A class's attributes, inherited ones first, in the order they were written."""
+    return {name: member for base in reversed(component.__mro__) for name, member in vars(base).items()}
+
+
+def options_of(component: type[Component]) -> dict[str, Variable]:
+    declared = (member for member in members(component).values() if isinstance(member, Declaration))
+    return {
+        option.attribute: replace(_describe(option, option.attribute, "option"), start=option.default)
+        for option in declared
+        if option.kind == "option"
+    }
+
+
+class Node:
+    """One component in the tree. `names` holds each variable's flat names, in the shape of its value."""
+
+    def __init__(self, component: type[Component], given: Mapping[str, Any], prefix: str = "") -> None:
+        if not (isinstance(component, type) and issubclass(component, Component)):
+            raise ModelError(f"{component!r} is not a subclass of Component")
+        self.component, self.prefix = component, prefix
+        self.parent: Node | None = None
+        self.options = {name: given.get(name, option.start) for name, option in options_of(component).items()}
+        self.declarations = {
+            name: member
+            for name, member in members(component).items()
+            if isinstance(member, Declaration) and member.kind != "option" and self._exists(member)
+        }
+        if reserved := self.declarations.keys() & vars(Component).keys():
+            raise ModelError(f"{component.__name__} cannot call a variable '{reserved.pop()}', which Component uses")
+        self.parts = {name: self._part(part) for name, part in self.declarations.items() if part.kind == "part"}
+        self.names: dict[str, Any] = {}
+        self.variables: dict[str, Variable] = {}  # By flat name, prefix included.
+        self.homes: dict[str, tuple[str, int]] = {}  # Each flat name's attribute, and its place among the leaves.
+        for declaration in self.declarations.values():
+            if declaration.kind != "part":
+                self._declare(declaration)
+        self.wires: dict[str, tuple[Any, int | None]] = {}  # A flat name's source in the parent, and which leaf of it.
+        for name, node in self.parts.items():
+            node._connect(self, self.declarations[name].wiring)
+
+    def walk(self) -> Iterator["Node"]:
+        yield self
+        for node in self.parts.values():
+            yield from node.walk()
+
+    def overrides(self, method: str) -> bool:
+        return getattr(self.component, method) is not getattr(Component, method)
+
+    def locate(self, path: str) -> tuple["Node", str, int | None]:
+        """The node and attribute that "part.variable" means, and the leaf if it names one element."""
+        head, dot, rest = path.partition(".")
+        if dot and head in self.parts:
+            return self.parts[head].locate(rest)
+        if path in self.names:
+            return self, path, None
+        if self.prefix + path in self.homes:
+            return self, *self.homes[self.prefix + path]
+        known = self.parts if dot else self.names
+        raise ModelError(unknown(f"{self.component.__name__} has no {'part' if dot else 'variable'}", head, known))
+
+    def read(self, node: "Node", declaration: Declaration) -> Any:
+        """Stands in for an instant while the layout is made, when only options have values."""
+        if declaration.kind != "option":
+            raise ModelError(f"sizes and defaults may depend on options, but not on '{declaration.attribute}'")
+        return self.options[declaration.attribute]
+
+    def view(self, instant: Any) -> Component:
+        component = object.__new__(self.component)
+        vars(component).update(_instant=instant, _node=self)
+        return component
+
+    def _exists(self, declaration: Declaration) -> bool:
+        for name, wanted in declaration.traits.get("when", {}).items():
+            if name not in self.options:
+                raise ModelError(unknown(f"{self.component.__name__} has no option", name, self.options))
+            if self.options[name] not in leaves(wanted):
+                return False
+        return True
+
+    def _part(self, part: Declaration) -> "Node":
+        options = options_of(part.default) if inspect.isclass(part.default) else {}
+        given = {name: evaluate(value, self.view(self)) for name, value in part.wiring.items() if name in options}
+        return Node(part.default, given, f"{self.prefix}{part.attribute}_")
+
+    def _declare(self, declaration: Declaration) -> None:
+        if declaration.kind == "exposed":
+            originals = self._variables_at(declaration.default)
+            labels = self._labels_at(declaration.default)
+            variables = combine(lambda original: replace(original, causality="output", start=None), originals)
+        else:
+            labels = self._labels(declaration)
+            variables = combine(lambda label: self._element(declaration, label), labels)
+        names = combine(lambda label: self.prefix + declaration.name + label, labels)
+        self.names[declaration.attribute] = names
+        for index, (name, variable) in enumerate(zip(leaves(names), leaves(variables), strict=True)):
+            if name in self.variables:
+                raise ModelError(f"{self.component.__name__} has two variables named '{name}'")
+            self.variables[name], self.homes[name] = replace(variable, name=name), (declaration.attribute, index)
+        if declaration.kind in ("parameter", "input"):
+            self._start(names, evaluate(declaration.default, self.view(self)))
+
+    def _labels(self, declaration: Declaration) -> Any:
+        """The endings of a variable's flat names: "", "_x", "_1" or "_1_2"."""
+        size = declaration.traits.get("size")
+        if size is None:
+            return _labels_like(declaration.default)
+        if size is Vector:
+            return _labels_like(Vector(0, 0, 0))
+        shape: Any = 0
+        for count in reversed([evaluate(count, self.view(self)) for count in leaves(size)]):
+            if not 0 <= count * len(leaves(shape)) <= MAX_SIZE:
+                raise InputError(f"'{declaration.attribute}' may have from 0 to {MAX_SIZE} elements")
+            shape = (shape,) * count
+        return _labels_like(shape)
+
+    def _variables_at(self, path: str) -> Any:
+        node, attribute, index = self.locate(path)
+        variables = combine(node.variables.__getitem__, node.names[attribute])
+        return variables if index is None else leaves(variables)[index]
+
+    def _labels_at(self, path: str) -> Any:
+        return _labels_like(self._variables_at(path))
+
+    def _element(self, declaration: Declaration, label: str) -> Variable:
+        causality = declaration.kind
+        if causality in ("state", "output"):
+            shown = causality == "output" or "output" in declaration.flags
+            causality = "output" if shown and not self.prefix else "local"
+        variable = _describe(declaration, "", causality)
+        element, text = label[1:].replace("_", ", "), variable.description
+        text = text.replace("{}", element) if "{}" in text or not element else f"{text}, {element}"
+        return replace(variable, description=text)
+
+    def _start(self, names: Any, values: Any) -> None:
+        def set_start(name: str, value: float) -> None:
+            self.variables[name] = replace(self.variables[name], start=float(value))
+
+        try:
+            combine(set_start, names, values)
+        except (TypeError, ValueError) as error:
+            raise ModelError(f"the default of '{leaves(names)[0]}' does not suit it: {error}") from None
+
+    def _connect(self, parent: "Node", wiring: Mapping[str, Any]) -> None:
+        self.parent = parent
+        for target, source in wiring.items():
+            if target in self.options:
+                continue
+            variables = self._variables_at(target)
+            names = combine(lambda variable: variable.name, variables)
+            causality = leaves(variables)[0].causality
+            if causality not in ("parameter", "input"):
+                raise ModelError(f"'{target}' of {self.component.__name__} is computed, so it cannot be wired")
+            source = source.attribute if isinstance(source, Declaration) else source
+            if isinstance(source, str):
+                _check_wire(leaves(parent._variables_at(source)), leaves(variables))
+            elif causality == "parameter" and not callable(source):
+                self._start(names, source)
+                continue
+            for index, name in enumerate(leaves(names)):
+                self.wires[name] = source, index if has_parts(names) else None
+
+
+def _check_wire(sources: list[Variable], targets: list[Variable]) -> None:
+    source, target = sources[0], targets[0]
+    if len(sources) not in (1, len(targets)):
+        raise ModelError(f"'{source.name}' has {len(sources)} elements, but '{target.name}' has {len(targets)}")
+    if source.unit != target.unit and source.unit and target.unit:
+        raise ModelError(f"'{source.name}' is in {source.unit}, but feeds '{target.name}', which is in {target.unit}")
+
+
+def _labels_like(value: Any, label: str = "") -> Any:
+    if isinstance(value, Vector):
+        return combine(lambda _, axis: f"{label}_{axis}", value, ("x", "y", "z"))
+    if has_parts(value):
+        return tuple(_labels_like(part, f"{label}_{number}") for number, part in enumerate(value, 1))
+    return label
+
+
+def _describe(declaration: Declaration, name: str, causality: str) -> Variable:
+    kind, flags = declaration.type, declaration.flags
+    items = {choice: number for number, choice in enumerate(declaration.choices, 1)}
+    if issubclass(kind, IntEnum):
+        items = {item.name: item.value for item in kind}
+        if sorted(items.values()) != list(range(min(kind), max(kind) + 1)):
+            raise ModelError(f"the items of {kind.__name__} must be numbered without gaps")
+    if causality in ("parameter", "option"):
+        variability = "tunable" if "tunable" in flags else "fixed"
+    else:
+        variability = "continuous" if kind is float and "discrete" not in flags else "discrete"
+    return Variable(
+        name,
+        causality,
+        "Enumeration" if items else _TYPES[kind],
+        declaration.unit if kind is float else "",
+        declaration.description,
+        range=declaration.range,
+        variability=variability,
+        items=items,
+    )

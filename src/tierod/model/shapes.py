@@ -1,0 +1,86 @@
+"""Values with parts: tuples, which may nest, and vectors in space."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from tierod.model.scalar import apply
+
+
+@dataclass(frozen=True, slots=True)
+class Vector:
+    """A point or a direction in space. `a @ b` is the dot product."""
+
+    x: float
+    y: float
+    z: float
+
+    __array_ufunc__ = None  # Keeps NumPy scalars from treating a vector as an array.
+
+    def __iter__(self) -> Iterator[float]:
+        return iter((self.x, self.y, self.z))
+
+    def __add__(self, other: "Vector") -> "Vector":
+        return Vector(self.x + other.x, self.y + other.y, self.z + other.z)
+
+    def __sub__(self, other: "Vector") -> "Vector":
+        return Vector(self.x - other.x, self.y - other.y, self.z - other.z)
+
+    def __neg__(self) -> "Vector":
+        return Vector(-self.x, -self.y, -self.z)
+
+    def __mul__(self, factor: float) -> "Vector":
+        return Vector(self.x * factor, self.y * factor, self.z * factor)
+
+    __rmul__ = __mul__
+
+    def __truediv__(self, divisor: float) -> "Vector":
+        return self * (1 / divisor)
+
+    def __matmul__(self, other: "Vector") -> float:
+        return self.x * other.x + self.y * other.y + self.z * other.z
+
+    def cross(self, other: "Vector") -> "Vector":
+        return Vector(
+            self.y * other.z - self.z * other.y,
+            self.z * other.x - self.x * other.z,
+            self.x * other.y - self.y * other.x,
+        )
+
+    @property
+    def length(self) -> float:
+        length: float = apply("sqrt", self @ self)
+        return length
+
+    @property
+    def unit(self) -> "Vector":
+        return self / self.length
+
+
+def has_parts(value: object) -> bool:
+    return isinstance(value, tuple | list | Vector) or (isinstance(value, np.ndarray) and value.ndim > 0)
+
+
+def leaves(value: Any) -> list[Any]:
+    """The scalars in a value, in order."""
+    return [leaf for part in value for leaf in leaves(part)] if has_parts(value) else [value]
+
+
+def combine(function: Callable[..., Any], *values: Any) -> Any:
+    """Apply a function to the matching scalars of several values. The result is shaped like the first.
+
+    A scalar among the others stands for every part.
+    """
+    shape = values[0]
+    if not has_parts(shape):
+        if any(map(has_parts, values)):
+            raise ValueError("expected one number, not several")
+        return function(*values)
+    count = len(list(shape))
+    columns = [list(value) if has_parts(value) else [value] * count for value in values]
+    if wrong := [len(column) for column in columns if len(column) != count]:
+        raise ValueError(f"expected {count} values, not {wrong[0]}")
+    parts = [combine(function, *row) for row in zip(*columns, strict=True)]
+    return Vector(*parts) if isinstance(shape, Vector) else tuple(parts)

@@ -1,0 +1,59 @@
+"""One scalar variable as FMI sees it, whether declared by a component or read from an FMU."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from math import inf, isfinite
+from typing import Literal
+
+Type = Literal["Real", "Integer", "Boolean", "Enumeration", "String"]
+
+
+@dataclass(frozen=True)
+class Range:
+    low: float = -inf
+    high: float = inf
+    excludes_low: bool = False
+    excludes_high: bool = False
+
+    def holds(self, value: float) -> bool:
+        above = value > self.low if self.excludes_low else value >= self.low
+        return above & (value < self.high if self.excludes_high else value <= self.high)
+
+    def __bool__(self) -> bool:
+        return isfinite(self.low) or isfinite(self.high)
+
+    def __str__(self) -> str:
+        low = f"{'above' if self.excludes_low else 'at least'} {self.low:.10g}" if isfinite(self.low) else ""
+        high = f"{'below' if self.excludes_high else 'at most'} {self.high:.10g}" if isfinite(self.high) else ""
+        return " and ".join(filter(None, (low, high)))
+
+
+@dataclass(frozen=True)
+class Variable:
+    name: str
+    causality: str  # As in FMI, or "option" for what is fixed when the FMU is built.
+    type: Type = "Real"
+    unit: str = ""
+    description: str = ""
+    start: float | str | None = None
+    range: Range = field(default_factory=Range)
+    variability: str = "continuous"
+    items: Mapping[str, int] = field(default_factory=dict)  # Of an enumeration.
+
+    @property
+    def allowed(self) -> str:
+        """What completes "it must be ..." for a value that `accepts` refuses."""
+        if self.items:
+            return "one of " + ", ".join(f"{number} ({name})" for name, number in self.items.items())
+        if self.range and self.causality != "input":
+            return f"{self.range} {self.unit if self.unit != '1' else ''}".strip()
+        return "finite"
+
+    def accepts(self, value: float) -> bool:
+        """Whether the value may be set. An input saturates instead of being refused."""
+        if self.items:
+            return value in self.items.values()
+        return isfinite(value) and (self.causality == "input" or self.range.holds(value))
+
+    def refusal(self, value: float) -> str:
+        return f"{self.name} is {value:.10g}, but must be {self.allowed}"

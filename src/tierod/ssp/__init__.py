@@ -1,0 +1,1 @@
+"""System Structure and Parameterization: reading, flattening and writing."""

@@ -1,0 +1,124 @@
+"""An SSP system as its files describe it. `origin` is always a file and a line, for messages."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from tierod.units import Unit
+
+FMU_TYPE = "application/x-fmu-sharedlibrary"
+
+
+@dataclass(frozen=True)
+class Linear:
+    factor: float = 1.0
+    offset: float = 0.0
+
+
+@dataclass(frozen=True)
+class Relabelling:
+    """A Boolean, integer or enumeration mapping. A value that it lacks passes unchanged."""
+
+    entries: Mapping[Any, Any]
+
+
+Transformation = Linear | Relabelling | None
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    value: Any  # A Quantity, an integer, a truth, or the text of a string or an enumeration's item.
+    type: str = "Real"
+    description: str = ""
+    origin: str = ""
+
+
+@dataclass(frozen=True)
+class MappingEntry:
+    source: str
+    target: str
+    converts_units: bool
+    transformation: Transformation
+
+
+@dataclass(frozen=True)
+class Binding:
+    parameters: Sequence[Parameter]
+    prefix: str = ""
+    mapping: Sequence[MappingEntry] | None = None
+
+
+@dataclass(frozen=True)
+class Connector:
+    name: str
+    kind: str
+    type: str = ""
+    unit: Unit | None = None
+    description: str = ""
+
+
+@dataclass(frozen=True)
+class Connection:
+    """An end with no element is a connector of the system itself. The order of the ends means nothing."""
+
+    start_element: str | None
+    start_connector: str
+    end_element: str | None
+    end_connector: str
+    converts_units: bool = True
+    transformation: Transformation = None
+    origin: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Element:
+    name: str
+    description: str = ""
+    connectors: Mapping[str, Connector] = field(default_factory=dict)
+    bindings: Sequence[Binding] = ()
+    origin: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Component(Element):
+    source: str
+    type: str = FMU_TYPE
+
+
+@dataclass(frozen=True, kw_only=True)
+class DictionaryReference(Element):
+    dictionary: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class System(Element):
+    elements: Mapping[str, Element] = field(default_factory=dict)
+    connections: Sequence[Connection] = ()
+
+
+@dataclass(frozen=True)
+class Experiment:
+    start_time: float | None = None
+    stop_time: float | None = None
+    step: float | None = None
+
+
+@dataclass(frozen=True)
+class Location:
+    """A file of a system. One from an archive may refer to nothing outside `root`."""
+
+    path: Path
+    name: str  # For messages.
+    root: Path | None = None
+
+
+@dataclass(frozen=True)
+class Structure:
+    """The content of an SSD file."""
+
+    name: str
+    system: System
+    experiment: Experiment
+    description: str = ""

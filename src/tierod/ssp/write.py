@@ -1,0 +1,111 @@
+"""SSP 1.0 files in the plain form that every tool reads: one flat system, and no conversions."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+from urllib.parse import quote
+
+from lxml import etree
+
+from tierod import __version__
+from tierod.files import zipped
+from tierod.ssp.document import Component, Element, Parameter, Structure
+from tierod.ssp.read_structure import DEFAULT_VARIANT
+from tierod.units import Unit
+from tierod.values import Quantity
+
+_NAMESPACES = {
+    "ssd": "http://ssp-standard.org/SSP1/SystemStructureDescription",
+    "ssv": "http://ssp-standard.org/SSP1/SystemStructureParameterValues",
+    "ssc": "http://ssp-standard.org/SSP1/SystemStructureCommon",
+    "oms": "https://raw.githubusercontent.com/OpenModelica/OMSimulator/master/schema/oms.xsd",
+}
+_PARAMETERS = "resources/parameters.ssv"
+
+
+def package(structure: Structure, resources: Mapping[str, bytes]) -> bytes:
+    """`resources` holds each component's source. The system's bindings go into one SSV file."""
+    parameters = [parameter for binding in structure.system.bindings for parameter in binding.parameters]
+    values = {_PARAMETERS: parameter_set(structure.name, parameters)} if parameters else {}
+    return zipped({DEFAULT_VARIANT: _structure(structure, bound=bool(parameters)), **values, **resources})
+
+
+def parameter_set(name: str, parameters: Sequence[Parameter]) -> bytes:
+    root = _root("ssv:ParameterSet", name)
+    listed = _add(root, "ssv:Parameters")
+    for parameter in parameters:
+        value, tag = parameter.value, f"ssv:{parameter.type}"
+        element = _add(listed, "ssv:Parameter", name=parameter.name, description=parameter.description or None)
+        if isinstance(value, Quantity):
+            _add(element, tag, value=repr(value.number), unit=value.unit and value.unit.name)
+        else:
+            _add(element, tag, value=str(value).lower() if isinstance(value, bool) else value)
+    _units(root, "ssv:Units", (each.value.unit for each in parameters if isinstance(each.value, Quantity)))
+    return _text(root)
+
+
+def _structure(structure: Structure, bound: bool) -> bytes:
+    system, experiment = structure.system, structure.experiment
+    root = _root("ssd:SystemStructureDescription", structure.name, description=structure.description or None)
+    top = _element(root, "ssd:System", system)
+    if bound:
+        _add(_add(top, "ssd:ParameterBindings"), "ssd:ParameterBinding", source=_PARAMETERS)
+    components = [element for element in system.elements.values() if isinstance(element, Component)]
+    elements = _add(top, "ssd:Elements")
+    for component in components:
+        _element(elements, "ssd:Component", component, type=component.type, source=quote(component.source))
+    connections = _add(top, "ssd:Connections") if system.connections else None
+    for each in system.connections:
+        ends = {"startElement": each.start_element, "startConnector": each.start_connector}
+        _add(connections, "ssd:Connection", **ends, endElement=each.end_element, endConnector=each.end_connector)
+    _step_annotation(top, experiment.step)
+    _units(root, "ssd:Units", (port.unit for owner in (system, *components) for port in owner.connectors.values()))
+    _add(root, "ssd:DefaultExperiment", startTime=experiment.start_time, stopTime=experiment.stop_time)
+    return _text(root)
+
+
+def _element(parent: Any, tag: str, element: Element, **attributes: str) -> Any:
+    written = _add(parent, tag, name=element.name, description=element.description or None, **attributes)
+    connectors = _add(written, "ssd:Connectors") if element.connectors else None
+    for connector in element.connectors.values():
+        port = _add(connectors, "ssd:Connector", name=connector.name, kind=connector.kind)
+        _add(port, f"ssc:{connector.type}", unit=connector.unit and connector.unit.name)
+    return written
+
+
+def _step_annotation(system: Any, step: float | None) -> None:
+    annotation = _add(_add(system, "ssd:Annotations"), "ssc:Annotation", type="org.openmodelica")
+    holder = etree.SubElement(annotation, _qualified("oms:Annotations"), nsmap={"oms": _NAMESPACES["oms"]})
+    information = _add(holder, "oms:SimulationInformation", name="oms_ma_default", method="oms_ma", fixedStepSize=step)
+    tolerances = {"absoluteTolerance": 1e-4, "relativeTolerance": 1e-4}
+    _add(information, "oms:FixedStepMaster", description="oms-ma", stepSize=step, **tolerances)
+
+
+def _units(root: Any, tag: str, used: Iterable[Unit | None]) -> None:
+    definitions = {unit.name: unit.definition for unit in used if unit and unit.definition}
+    listed = _add(root, tag) if definitions else None
+    for name, definition in sorted(definitions.items()):
+        _add(_add(listed, "ssc:Unit", name=name), "ssc:BaseUnit", **definition.attributes)
+
+
+def _root(tag: str, name: str, **attributes: str | None) -> Any:
+    root = etree.Element(_qualified(tag), nsmap={prefix: _NAMESPACES[prefix] for prefix in (tag[:3], "ssc")})
+    return _set(root, version="1.0", name=name, **attributes, generationTool=f"tierod {__version__}")
+
+
+def _add(parent: Any, tag: str, **attributes: Any) -> Any:
+    return _set(etree.SubElement(parent, _qualified(tag)), **attributes)
+
+
+def _set(element: Any, **attributes: Any) -> Any:
+    element.attrib.update({name: str(value) for name, value in attributes.items() if value is not None})
+    return element
+
+
+def _qualified(tag: str) -> str:
+    prefix, _, name = tag.partition(":")
+    return f"{{{_NAMESPACES[prefix]}}}{name}"
+
+
+def _text(root: Any) -> bytes:
+    text: bytes = etree.tostring(root, xml_declaration=True, encoding="UTF-8", pretty_print=True)
+    return text

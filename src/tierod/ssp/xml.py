@@ -1,0 +1,86 @@
+"""XML elements by their local names, since files in the wild get namespaces wrong, with errors that give the line."""
+
+import os
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+from urllib.parse import unquote
+
+from lxml import etree
+
+from tierod import files
+from tierod.errors import InputError
+from tierod.ssp.document import Location
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Tag:
+    element: Any
+    file: Location
+
+    @classmethod
+    def root(cls, file: Location, expected: str) -> "Tag":
+        parser = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True)
+        try:
+            root = cls(etree.fromstring(files.read(file.path, name=file.name).lstrip(b" \t\r\n"), parser), file)
+        except etree.XMLSyntaxError as error:
+            raise InputError(f"{file.name} is not well-formed XML: {error.msg}") from error
+        if root.name != expected:
+            raise root.error(f"expected a {expected}, but this is a {root.name}")
+        return root
+
+    @property
+    def name(self) -> str:
+        return str(self.element.tag).rpartition("}")[2]
+
+    @property
+    def origin(self) -> str:
+        return f"{self.file.name}, line {self.element.sourceline}"
+
+    def error(self, problem: str) -> InputError:
+        return InputError(f"{self.origin}: {problem}")
+
+    def children(self, path: str = "*") -> Iterator["Tag"]:
+        steps = (step and "{*}" + step for step in path.split("/"))
+        return (Tag(element, self.file) for element in self.element.iterfind("/".join(steps)))
+
+    def child(self, path: str) -> "Tag | None":
+        return next(self.children(path), None)
+
+    def get(self, attribute: str, default: str = "") -> str:
+        return str(self.element.get(attribute, default))
+
+    def __getitem__(self, attribute: str) -> str:
+        if attribute not in self.element.attrib:
+            raise self.error(f"{self.name} needs the attribute '{attribute}'")
+        return self.get(attribute)
+
+    def read(self, attribute: str, convert: Callable[[str], T]) -> T:
+        try:
+            return convert(self[attribute].strip())
+        except ValueError:
+            expected = {"float": "a number such as 1250.5", "int": "a whole number"}.get(
+                convert.__name__, "true or false"
+            )
+            raise self.error(f"{attribute} is '{self[attribute]}', but must be {expected}") from None
+
+    def optional(self, attribute: str, convert: Callable[[str], T], default: Any = None) -> T | Any:
+        return self.read(attribute, convert) if attribute in self.element.attrib else default
+
+
+def truth(text: str) -> bool:
+    return ["false", "true", "0", "1"].index(text.lower()) % 2 == 1
+
+
+def locate(source: str, base: Location, origin: str) -> Location:
+    """The file that a relative URI in `base` refers to."""
+    relative = unquote(source).replace("\\", "/")
+    if ":" in relative or relative.startswith("/") or "\0" in relative:
+        raise InputError(f"{origin}: the source '{source}' must be a relative path")
+    path = Path(os.path.normpath(base.path.parent / relative))
+    if base.root and not path.is_relative_to(base.root):
+        raise InputError(f"{origin}: the source '{source}' lies outside the package")
+    return Location(path, os.path.normpath(Path(base.name).parent / relative), base.root)

@@ -1,0 +1,1 @@
+"""The C compiler, the platforms it builds for, and the cache of what it has built."""

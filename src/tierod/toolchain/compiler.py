@@ -1,0 +1,70 @@
+"""One C file to a shared library for any platform, by Zig's C compiler."""
+
+import os
+import struct
+import subprocess
+from functools import cache
+from importlib.metadata import version
+from importlib.util import find_spec
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from tierod.errors import RunError
+from tierod.toolchain.cache import cached, digest, folder
+from tierod.toolchain.platforms import Platform
+
+_TARGETS = {"windows": "{}-windows-gnu", "linux": "{}-linux-gnu.2.17", "darwin": "{}-macos.11.0"}
+
+# Without fused multiply-adds, every platform and Python round alike. Stripping keeps build paths out.
+_FLAGS = ["-shared", "-std=c99", "-O2", "-ffp-contract=off", "-fno-math-errno", "-fvisibility=hidden", "-s"]
+
+
+def package_folder(name: str) -> Path:
+    """Where a package is installed, without the cost of importing it."""
+    spec = find_spec(name)
+    if spec is None or not spec.submodule_search_locations:
+        raise RunError(f"the package {name} is not installed")
+    return Path(spec.submodule_search_locations[0])
+
+
+@cache
+def identity() -> str:
+    """Changes when the same source could compile to other bytes."""
+    return digest(version("ziglang"), version("fmpy"), Path(__file__).read_bytes())
+
+
+def compile_library(source: str, name: str, platform: Platform) -> bytes:
+    """The source may include the FMI headers."""
+
+    def one(machine: str) -> bytes:
+        target = _TARGETS[platform.system].format(machine)
+        file = name + platform.extension
+        return cached(digest(identity(), source, file, target), lambda: _compile(source, file, target))
+
+    slices = [one(machine) for machine in platform.machines]
+    return slices[0] if len(slices) == 1 else _universal(slices)
+
+
+def _compile(source: str, file: str, target: str) -> bytes:
+    zig = package_folder("ziglang") / ("zig.exe" if os.name == "nt" else "zig")
+    flags = [*_FLAGS, "-Wl,-x", f"-Wl,-install_name,@rpath/{file}"] if "macos" in target else _FLAGS
+    with TemporaryDirectory(prefix="tierod-") as scratch:
+        Path(scratch, "model.c").write_text(source, encoding="utf-8")
+        headers = package_folder("fmpy") / "c-code"
+        command = [str(zig), "cc", "-target", target, *flags, "-I", str(headers), "model.c", "-o", file, "-lm"]
+        caches = {"ZIG_GLOBAL_CACHE_DIR": str(folder() / "zig"), "ZIG_LOCAL_CACHE_DIR": str(Path(scratch, "cache"))}
+        done = subprocess.run(command, cwd=scratch, env=os.environ | caches, capture_output=True, errors="replace")
+        if done.returncode:
+            raise RunError(f"compiling {file} for {target} failed: {done.stderr.strip()[-2000:]}")
+        return Path(scratch, file).read_bytes()
+
+
+def _universal(slices: list[bytes]) -> bytes:
+    """Mach-O libraries joined into one, each on a boundary of 2^14 bytes."""
+    page = 2**14
+    header, body = struct.pack(">II", 0xCAFEBABE, len(slices)), b""
+    for library in slices:
+        body += bytes(-len(body) % page)
+        header += struct.pack(">5I", *struct.unpack_from("<II", library, 4), page + len(body), len(library), 14)
+        body += library
+    return header.ljust(page, b"\0") + body

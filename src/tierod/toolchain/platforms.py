@@ -1,0 +1,73 @@
+"""The folders under an FMU's binaries/, and the machine code that goes in each."""
+
+import platform
+import struct
+import sys
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from tierod.errors import InputError, unknown
+
+
+@dataclass(frozen=True)
+class Platform:
+    folder: str
+    system: str
+    machines: tuple[str, ...]  # Several make a universal binary.
+
+    @property
+    def extension(self) -> str:
+        return {"windows": ".dll", "linux": ".so", "darwin": ".dylib"}[self.system]
+
+
+PLATFORMS = {
+    each.folder: each
+    for each in (
+        Platform("win64", "windows", ("x86_64",)),
+        Platform("linux64", "linux", ("x86_64",)),
+        Platform("darwin64", "darwin", ("x86_64", "aarch64")),
+        Platform("aarch64-darwin", "darwin", ("aarch64",)),
+        Platform("aarch64-linux", "linux", ("aarch64",)),
+        Platform("win32", "windows", ("x86",)),
+    )
+}
+DEFAULT = [name for name in PLATFORMS if name != "win32"]
+
+_SYSTEM = {"win32": "windows", "darwin": "darwin"}.get(sys.platform, "linux")
+_ARM = platform.machine().lower() in ("aarch64", "arm64") and _SYSTEM != "windows"
+
+# FMPy looks in these folders whatever the processor, so on Arm they hold Arm code.
+HOST = Platform(
+    {"windows": "win64", "linux": "linux64", "darwin": "darwin64"}[_SYSTEM], _SYSTEM, ("aarch64" if _ARM else "x86_64",)
+)
+
+
+def choose(names: str | Iterable[str] | None) -> list[Platform]:
+    known = {**PLATFORMS, "host": HOST}
+    chosen: dict[str, Platform] = {}
+    for name in [names] if isinstance(names, str) else names or DEFAULT:
+        if name not in known:
+            raise InputError(unknown("there is no platform", name, known))
+        rival = chosen.setdefault(known[name].folder, known[name])
+        wider, narrower = sorted((rival, known[name]), key=lambda each: -len(each.machines))
+        if not set(narrower.machines) <= set(wider.machines):
+            raise InputError(f"on this machine 'host' and '{rival.folder}' put different code in one folder: give one")
+        chosen[wider.folder] = wider
+    return [chosen[folder] for folder in PLATFORMS if folder in chosen]
+
+
+def machines_in(header: bytes) -> set[str]:
+    """The processors that a library is for, from its first 4 KiB."""
+    try:
+        if header.startswith(b"\x7fELF"):
+            codes = struct.unpack_from("<H", header, 18)
+        elif header.startswith(b"MZ"):
+            codes = struct.unpack_from("<H", header, struct.unpack_from("<I", header, 60)[0] + 4)
+        elif header.startswith(b"\xca\xfe\xba\xbe"):
+            codes = struct.unpack_from(">" + "I16x" * min(struct.unpack_from(">I", header, 4)[0], 8), header, 8)
+        else:
+            codes = struct.unpack_from("<I", header, 4) if header.startswith(b"\xcf\xfa\xed\xfe") else ()
+    except struct.error:
+        return set()
+    known = {"x86_64": {62, 0x8664, 0x1000007}, "aarch64": {183, 0xAA64, 0x100000C}, "x86": {3, 0x14C, 7}}
+    return {machine for machine, marks in known.items() if marks & set(codes)}

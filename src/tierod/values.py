@@ -1,0 +1,75 @@
+"""Values as users give them, turned into what a variable takes."""
+
+import re
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any
+
+from tierod.errors import InputError, unknown
+from tierod.model.variable import Variable
+from tierod.units import Unit, conversion
+
+_QUANTITY = re.compile(r"\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)\s*(.*?)\s*", re.DOTALL)
+_TRUTHS = {"true": 1, "yes": 1, "on": 1, "1": 1, "false": 0, "no": 0, "off": 0, "0": 0}
+
+
+@dataclass(frozen=True)
+class Quantity:
+    number: float
+    unit: Unit | None = None
+
+
+def coerce(value: Any, variable: Variable, unit: Unit | None = None, name: str = "") -> float | str:
+    """A number, a truth, an item's name, text such as "70 km/h" or a `Quantity`, as the variable's value.
+
+    `unit` is the variable's, where its FMU defines it. `name` is what the user calls the variable.
+    """
+    name = name or variable.name
+    if variable.type == "String":
+        return str(value)
+    if isinstance(value, str):
+        value = _parse(value, variable, name)
+    number = _in_unit(value, unit or Unit(variable.unit or "1"), name) if isinstance(value, Quantity) else value
+    if not isinstance(number, Real) or abs(number) > 1.7e308:  # type: ignore[operator]
+        raise InputError(
+            f"{name} must be a finite number, not {value.number if isinstance(value, Quantity) else value}"
+        )
+    if variable.type != "Real" and not (float(number).is_integer() and abs(float(number)) < 2**31):
+        raise InputError(f"{name} is {number}, but must be a whole number that fits 32 bits")
+    if variable.type == "Boolean" and number not in (0, 1):
+        raise InputError(f"{name} is {number}, but must be true or false")
+    if not variable.accepts(float(number)):
+        raise InputError(name + variable.refusal(float(number)).removeprefix(variable.name))
+    return float(number)
+
+
+def _parse(text: str, variable: Variable, name: str) -> Any:
+    word = text.strip().lower().replace("\N{MINUS SIGN}", "-")
+    if variable.type == "Boolean":
+        if word not in _TRUTHS:
+            raise InputError(f"{name} is '{text}', but must be true or false")
+        return _TRUTHS[word]
+    if variable.items:
+        items = {str(number): number for number in variable.items.values() if variable.causality != "option"}
+        items |= {item.lower(): number for item, number in variable.items.items()} | dict(variable.items)
+        if (item := items.get(text, items.get(word, items.get(word.replace("-", "_"))))) is None:
+            raise InputError(f"{unknown(f'{name} has no item', text, variable.items)}, of {', '.join(variable.items)}")
+        return item
+    match = _QUANTITY.fullmatch(text.replace("\N{MINUS SIGN}", "-"))
+    if not match or re.match(r"[\d,.]", match[2].removeprefix("1/")):
+        raise InputError(f"{name} is '{text}', but must be a number such as 1250.5, with a unit if wanted")
+    unit = "1" + match[2] if match[2].startswith("/") else match[2]
+    return Quantity(float(match[1]), Unit(unit) if unit else None)
+
+
+def _in_unit(quantity: Quantity, unit: Unit, name: str) -> float:
+    if quantity.unit is None:
+        return quantity.number
+    try:
+        # An angle given for a plain ratio is a slip, although the standards would let it pass.
+        if unit.name == "1" and quantity.unit.name != "1" and quantity.unit.defined().exponents:
+            raise InputError(f"it has no unit, so it cannot be in {quantity.unit.name}")
+        factor, offset = conversion(quantity.unit, unit)
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from error
+    return quantity.number * factor + offset

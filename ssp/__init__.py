@@ -1,0 +1,1 @@
+"""The systems that ship with tierod, one folder each. Installed as tierod.systems."""
