@@ -25,7 +25,7 @@ def build(
     set: Settings = None,
     parameters: Files = None,
 ) -> list[Path]:
-    """Build each source into an FMU in the folder `output`, and return the files. Nothing is written unless all build."""
+    """Build each source into an FMU in the folder `output`, and return the files. All are written, or none."""
     check_backend(backend)
     chosen = platforms.choose(platform) if platform else None
     settings = given(set, parameters)

@@ -85,6 +85,10 @@ class Loader:
             if port in fed:
                 raise InputError(f"'{port}' is connected to {fed[port]}, so it cannot be set")
         for start in unused:
+            if start.required:
+                known = (name for name, port in network.ports.items() if network.variable(port).start is not None)
+                problem = unknown(f"{network.name} has no parameter or input", start.name, known)
+                raise InputError(f"{start.origin}: {problem}" if start.origin else problem)
             logging.getLogger("tierod").warning("%s: nothing called '%s' can be set", start.origin, start.name)
         return network
 

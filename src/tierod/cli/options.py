@@ -23,7 +23,7 @@ Platform = Annotated[
     list[str] | None,
     Option(
         metavar="NAME",
-        help="host, win64, linux64, darwin64, aarch64-darwin, aarch64-linux or win32. By default, all but the first and last.",
+        help="win64, linux64, darwin64, aarch64-darwin and aarch64-linux by default; or host, or win32.",
     ),
 ]
 Backend = Annotated[

@@ -72,7 +72,7 @@ def _statements(routine: Routine) -> Iterator[str]:
 
 def _choice(code: int, operands: list[int], operations: dict[int, tuple[int, list[int]]]) -> str | None:
     """CasADi writes `where` as (c ? a : 0) + (!c ? b : 0), which no compiler may turn back into one choice."""
-    halves = [operations.get(operand, (None, [])) for operand in operands]
+    halves = [operations.get(operand, (ca.OP_CONST, operands)) for operand in operands]
     if code == ca.OP_ADD and all(half[0] == ca.OP_IF_ELSE_ZERO for half in halves):
         for (condition, first), (opposite, second) in ((halves[0][1], halves[1][1]), (halves[1][1], halves[0][1])):
             if operations.get(opposite) == (ca.OP_NOT, [condition]):

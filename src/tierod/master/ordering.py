@@ -16,7 +16,7 @@ def order(nodes: Sequence[Node], edges: Sequence[tuple[Node, Node, int]]) -> tup
     Each edge has a source, a target and a positive cost of cutting it. A cycle is entered where that costs least.
     """
     index = {node: position for position, node in enumerate(nodes)}
-    sources, targets = ([index[edge[end]] for edge in edges] for end in (0, 1))
+    sources, targets = [index[edge[0]] for edge in edges], [index[edge[1]] for edge in edges]
     graph = coo_array(([1] * len(edges), (sources, targets)), shape=(len(nodes) + 1,) * 2)
     group = connected_components(graph, connection="strong")[1].tolist()
 

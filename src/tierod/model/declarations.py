@@ -6,6 +6,7 @@ from enum import IntEnum
 from math import inf
 from typing import Any, TypedDict, TypeVar, Unpack, cast
 
+from tierod.model.component import Component
 from tierod.model.variable import Range
 
 T = TypeVar("T")
@@ -140,7 +141,9 @@ def sampled(period: Any) -> Callable[[Method], Method]:
 
 
 def part(component: type[T], /, *, when: Mapping[str, Any] | None = None, **wiring: Any) -> T:
-    """A component inside another. Keywords wire its variables to "part.output", a declaration, a function or a value."""
+    """A component inside another. Keywords wire it to "part.output", a declaration, a function or a value."""
+    if not (isinstance(component, type) and issubclass(component, Component)):
+        raise TypeError(f"part() takes a subclass of Component, not {component!r}")
     return cast(T, Declaration("part", component, traits={"when": when or {}}, wiring=wiring))
 
 

@@ -1,6 +1,5 @@
 """A component class with its options chosen: the tree of its parts, and their scalar variables."""
 
-import inspect
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from enum import IntEnum
@@ -35,8 +34,6 @@ class Node:
     """One component in the tree. `names` holds each variable's flat names, in the shape of its value."""
 
     def __init__(self, component: type[Component], given: Mapping[str, Any], prefix: str = "") -> None:
-        if not (isinstance(component, type) and issubclass(component, Component)):
-            raise ModelError(f"{component!r} is not a subclass of Component")
         self.component, self.prefix = component, prefix
         self.parent: Node | None = None
         self.options = {name: given.get(name, option.start) for name, option in options_of(component).items()}
@@ -98,7 +95,7 @@ class Node:
         return True
 
     def _part(self, part: Declaration) -> "Node":
-        options = options_of(part.default) if inspect.isclass(part.default) else {}
+        options = options_of(part.default)
         given = {name: evaluate(value, self.view(self)) for name, value in part.wiring.items() if name in options}
         return Node(part.default, given, f"{self.prefix}{part.attribute}_")
 

@@ -63,11 +63,6 @@ class FlatSystem:
             if port.element in self._systems and port.name in self._systems[port.element].connectors:
                 self._bind_connector(port, start)
                 return
-        if start.required:
-            head, dot, _ = start.name.partition(".")
-            problem = unknown("the system has no component", head, self.components)
-            problem = problem if dot else f"'{start.name}' must be written as component.variable, and {problem}"
-            raise InputError(f"{start.origin}: {problem}" if start.origin else problem)
         self.unused.append(replace(start, name=whole))
 
     def _bind_connector(self, port: Port, start: Start) -> None:

@@ -52,10 +52,10 @@ def read_structure(file: Location, bindings: bool = True) -> Structure:
 
 def _experiment(root: Tag, system: Tag) -> Experiment:
     times = root.child("DefaultExperiment")
-    start, stop = (times and times.optional(name, float) for name in ("startTime", "stopTime"))
+    start, stop = (times.optional(name, float) if times else None for name in ("startTime", "stopTime"))
     # SSP has no place for a step. OMSimulator's annotation is the one that other tools write too.
     master = system.child("Annotations//FixedStepMaster") or (times and times.child("Annotations//FixedStepMaster"))
-    return Experiment(start, stop, master and master.optional("stepSize", float))
+    return Experiment(start, stop, master.optional("stepSize", float) if master else None)
 
 
 class _Reader:
@@ -107,7 +107,8 @@ class _Reader:
     def _binding(self, tag: Tag) -> Binding:
         values = self._content(tag, "ParameterValues/ParameterSet", "ParameterSet")
         mapping = tag.child("ParameterMapping")
-        entries = mapping and read_values.mapping(self._content(mapping, "ParameterMapping", "ParameterMapping"))
+        table = self._content(mapping, "ParameterMapping", "ParameterMapping") if mapping else None
+        entries = read_values.mapping(table) if table else None
         return Binding(read_values.parameter_set(values), tag.get("prefix"), entries)
 
     @staticmethod

@@ -57,7 +57,7 @@ def units(root: Tag) -> dict[str, Unit]:
     def definition(tag: Tag) -> Unit:
         base = tag.child("BaseUnit")
         try:
-            return Unit(tag["name"], base and Definition.from_attributes(base.element.attrib))
+            return Unit(tag["name"], Definition.from_attributes(base.element.attrib) if base else None)
         except ValueError as error:
             raise tag.error(f"the unit '{tag['name']}' is ill-defined: {error}") from None
 

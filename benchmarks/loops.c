@@ -1,0 +1,32 @@
+/* The plain C loops that tierod is measured against. */
+
+#include "fmi2Functions.h"
+
+typedef struct {
+    fmi2Component instance;
+    fmi2SetRealTYPE *set;
+    fmi2SetRealInputDerivativesTYPE *slope;
+    fmi2DoStepTYPE *step;
+    fmi2GetRealTYPE *get;
+} Fmu;
+
+/* Each FMU's output feeds the next, with a slope if `sloped`. Every row records the time and all outputs. */
+FMI2_Export int chain(const Fmu *fmus, int count, unsigned input, unsigned output, int sloped, long steps, double *rows) {
+    const int order = 1;
+    const double h = 1e-3;
+    for (long k = 0; k < steps; k++) {
+        double *before = rows + k * (count + 1), *now = before + count + 1;
+        for (int i = 0; i < count; i++) {
+            const Fmu *fmu = &fmus[i];
+            if (i > 0) {
+                const double slope = (now[i] - before[i]) * (1 / h);
+                if (fmu->set(fmu->instance, &input, 1, &before[i]) > fmi2Warning) return 1;
+                if (sloped && fmu->slope(fmu->instance, &input, 1, &order, &slope) > fmi2Warning) return 1;
+            }
+            if (fmu->step(fmu->instance, k * h, h, fmi2True) > fmi2Warning) return 1;
+            if (fmu->get(fmu->instance, &output, 1, &now[i + 1]) > fmi2Warning) return 1;
+        }
+        now[0] = (k + 1) * h;
+    }
+    return 0;
+}

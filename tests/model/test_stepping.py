@@ -1,0 +1,76 @@
+from itertools import pairwise
+
+import numpy as np
+import pytest
+
+from support import ROOT, probes
+from support.driving import Driven
+
+
+@pytest.mark.parametrize("step", [1 / 60, 7e-4, 0.2, 1e-5])
+@pytest.mark.parametrize("lag", [probes.Lag, probes.FixedLag])
+def test_any_step_gives_the_exponential(lag, step):
+    assert Driven(lag).start().run(step, 20)["x"] == pytest.approx(1 - np.exp(-np.arange(1, 21) * step / 0.1), abs=1e-9)
+
+
+def test_the_default_integrator_copes_with_a_fast_pole():
+    assert Driven(probes.Lag).start(tau=2e-6).step(4e-6)["x"] == pytest.approx(1 - np.exp(-2), abs=1e-7)
+    assert Driven(probes.Lag).start(tau=2e-6).step(0.01)["x"] == pytest.approx(1, abs=1e-7)
+
+
+def test_the_stiff_integrator_solves_robertsons_reaction():
+    # The values at 40 s are those of Hairer and Wanner.
+    assert Driven(probes.Robertson).start().step(40).get() == pytest.approx(
+        [0.7158271, 9.185535e-6, 0.2841637], rel=1e-5
+    )
+
+
+def test_a_discontinuity_does_not_stall_the_step():
+    assert Driven(probes.Skid).start().run(0.05, 3)["speed"] == pytest.approx([0.5, 0, 0], abs=2e-6)
+
+
+def test_a_slope_is_followed_until_the_input_is_set_again():
+    fmu = Driven(probes.Integrator).start(u=1).slope(u=2)
+    assert fmu.step(1).get("x", "seen") == pytest.approx([2, 3])
+    assert fmu.step(1).get("x", "seen") == pytest.approx([6, 5])
+    assert fmu.step(1, u=5).get("x", "seen") == pytest.approx([11, 5])
+
+
+def test_a_bounded_input_saturates_after_extrapolation():
+    fmu = Driven(probes.Integrator).start(u=200).slope(u=-100)
+    assert fmu["seen"] == 100
+    assert fmu.step(2).get("x", "seen") == pytest.approx([150, 0], abs=1e-6)
+
+
+@pytest.mark.parametrize("step", [1e-3, 1 / 60, 7e-4, 0.2, 2e-5, 5e-5])
+@pytest.mark.parametrize("start", [0, 1e5])
+def test_sampled_logic_keeps_its_own_rate_under_jitter(step, start):
+    fmu, count = Driven(probes.Counter).start(start), 300
+    times = start + np.arange(count + 1) * step + np.random.default_rng(0).uniform(-1e-9, 1e-9, count + 1)
+    for now, following in pairwise(times):
+        fmu.slave.doStep(now, following - now)
+    assert fmu["count"] == round(count * step / 5e-5)
+
+
+def test_a_sample_sees_the_input_of_its_own_time():
+    assert Driven(probes.Counter).start(period=0.3).slope(u=1).step(1)["held"] == pytest.approx(0.9)
+
+
+def test_an_assembly_integrates_its_parts_together():
+    fmu = Driven(probes.Oscillator).start(body_mass=2, spring_stiffness=2e7)
+    assert fmu.step(0.01)["position"] == pytest.approx(np.cos(1e7**0.5 * 0.01), abs=1e-6)
+    assert [name for name, each in fmu.variables.items() if each.causality == "input"] == []
+
+
+def test_a_part_with_its_own_scheme_is_coupled_to_second_order():
+    def error(step):
+        fmu = Driven(probes.SteppedOscillator).start(spring_stiffness=900)
+        return abs(fmu.run(step, round(0.25 / step))["position"][-1] - np.cos(30 * 0.25))
+
+    assert error(5e-4) < error(1e-3) / 3.9 < 1e-4
+
+
+def test_the_example_settles_on_the_road():
+    assert Driven(ROOT / "examples" / "quarter_car.py").start(road=0.05).step(20).get() == pytest.approx(
+        [0.05, 0.05, 0], abs=1e-6
+    )

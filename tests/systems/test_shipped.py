@@ -1,0 +1,46 @@
+import zipfile
+
+import numpy as np
+import pytest
+from fmpy.ssp.simulation import simulate_ssp
+from fmpy.ssp.ssd import validate_tree
+from lxml import etree
+
+import tierod
+from tierod.api.catalogue import systems
+
+every_system = pytest.mark.parametrize("name", systems())
+SCHEMAS = {"ssd": "SystemStructureDescription.xsd", "ssv": "SystemStructureParameterValues.xsd"}
+
+
+@every_system
+def test_its_files_and_its_package_are_valid_and_run_alike_everywhere(name, caplog):
+    package = tierod.pack(name, platform="host")
+    with zipfile.ZipFile(package) as archive:
+        files = [(each, archive.read(each)) for each in archive.namelist()]
+    for file, content in files + [(each.name, each.read_bytes()) for each in systems()[name].parent.iterdir()]:
+        if file[-3:] in SCHEMAS:
+            validate_tree(etree.fromstring(content), SCHEMAS[file[-3:]])
+
+    ours = tierod.run(name)
+    assert (tierod.run(package).table == ours.table).all()
+    assert not caplog.records
+
+    step, held = ours.time[1], tierod.run(name, master="jacobi")
+    theirs = simulate_ssp(str(package), stop_time=ours.time[-1] - step / 2, step_size=step)
+    for output in (each["name"] for each in tierod.info(name)["connectors"]):
+        peak = np.abs(ours[output]).max()
+        assert peak > 0
+        assert theirs[output][50:] == pytest.approx(held[output][51:], abs=5e-3 * peak), output
+        assert np.mean(np.abs(held[output] - ours[output])) < 0.01 * peak, output
+
+
+@pytest.mark.parametrize("speed", [30, 80, 140])
+def test_the_car_settles_at_the_single_track_gain(speed):
+    result = tierod.run(
+        "rack_pinion_car", stop_time=8, set={"manoeuvre.speed": f"{speed}km/h", "manoeuvre.amplitude": 0.02}
+    )
+    u, steer, wheelbase = speed / 3.6, 0.02 * np.radians(30.23), 3.378
+    understeer = 2420 / wheelbase * (1.778 / 130e3 - 1.6 / 150e3)
+    assert result["yaw_rate"][-1] == pytest.approx(u * steer / (wheelbase + understeer * u * u))
+    assert result["handwheel_torque"][-1] > 0
