@@ -18,7 +18,7 @@ def starts(text, encoding="utf-8"):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gbk"])
 def test_comments_commas_and_encodings_change_nothing(encoding):
     text = "// 转向\n" + RACK.replace("0.1,", "0.25, /* m */").replace(": 50", ": 40, // 角度").replace("\n", "\r\n")
-    found = starts(text, encoding)
+    found = starts(text.replace('"Type"', '"Remark": "measured", "Type"'), encoding)
     assert (found["pinion_radius"], found["max_angle"]) == pytest.approx((0.25, radians(40)))
 
 

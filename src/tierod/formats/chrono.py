@@ -52,6 +52,8 @@ def _entries(content: Mapping[str, Any], within: str, known: set[str], path: Pat
     """Each value by its place, which is the keys that lead to it with slashes between."""
     keys = {place.removeprefix(within).partition("/")[0] for place in known if place.startswith(within)}
     for key, value in content.items():
+        if key not in keys and isinstance(value, str):
+            continue  # A remark: no entry that matters is text.
         if key not in keys:
             raise InputError(unknown(f"{_at(path, within.rstrip('/'))}: there is no entry", key, sorted(keys)))
         if within + key in known:
