@@ -60,6 +60,8 @@ def command(monkeypatch, capsys):
         ("run rack_pinion_car --set vehicle.mass=3stones_x", "not a unit"),
         ("run rack_pinion_car --set manoeuvre.amplitude=5deg", "it has no unit"),
         ("run rack_pinion_car --set vehicle.speed=3", "connected to manoeuvre.vehicle_speed"),
+        ("run rack_pinion_car --step fine", "'fine' is not a valid float"),
+        ("run rack_pinion_car --stop-tim 1", "--stop-time"),
         ("run rack_pinion_car --step 0", "the step is 0 s"),
         ("run rack_pinion_car --stop-time -1", "the stop time is -1 s"),
         ("run rack_pinion_car --stop-time 1e30", "limit"),

@@ -3,38 +3,22 @@
 import logging
 import os
 import sys
-from typing import Annotated
 
-import typer
+import click
 
 import tierod
 from tierod.cli import build, info, listing, pack, run
-from tierod.errors import TierodError
+from tierod.errors import InputError, TierodError
 
-app = typer.Typer(
-    help="Vehicle chassis subsystems as FMI 2.0 co-simulation FMUs.",
-    no_args_is_help=True,
-    add_completion=False,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
+
+@click.group(
+    commands=[listing.listing, info.info, build.build, pack.pack, run.run],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
 )
-app.command("list")(listing.listing)
-for command in (info.info, build.build, pack.pack, run.run):
-    app.command()(command)
-
-
-def _show_version(wanted: bool) -> None:
-    if wanted:
-        print(f"tierod {tierod.__version__}")
-        raise typer.Exit
-
-
-@app.callback()
-def _options(
-    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
-    traceback: Annotated[bool, typer.Option("--traceback", help="Show the traceback of an error.")] = False,
-) -> None:
+@click.version_option(tierod.__version__, message="tierod %(version)s")
+@click.option("--traceback", is_flag=True, help="Show the traceback of an error.")
+def commands(traceback: bool) -> None:
+    """Vehicle chassis subsystems as FMI 2.0 co-simulation FMUs."""
     if traceback:
         os.environ["TIEROD_TRACEBACK"] = "1"
 
@@ -42,11 +26,21 @@ def _options(
 def main() -> None:
     logging.basicConfig(format="warning: %(message)s")
     try:
-        app(prog_name="tierod")
+        sys.exit(commands(prog_name="tierod", standalone_mode=False) or 0)
+    except click.exceptions.NoArgsIsHelpError as error:
+        print(error.format_message())
+    except click.UsageError as error:
+        _fail(InputError(error.format_message()))
+    except click.Abort as error:
+        print(str(error.__cause__ or "") or "stopped", file=sys.stderr)
+        sys.exit(130)
     except Exception as error:
         if os.environ.get("TIEROD_TRACEBACK"):
             raise
-        expected = isinstance(error, TierodError)
-        message = str(error) if expected else f"{type(error).__name__}: {error} (`tierod --traceback ...` shows where)"
-        print("error:", " ".join(message.splitlines()), file=sys.stderr)
-        sys.exit(getattr(error, "exit_status", 1))
+        unexpected = TierodError(f"{type(error).__name__}: {error} (`tierod --traceback ...` shows where)")
+        _fail(error if isinstance(error, TierodError) else unexpected)
+
+
+def _fail(error: TierodError) -> None:
+    print("error:", " ".join(str(error).splitlines()), file=sys.stderr)
+    sys.exit(error.exit_status)

@@ -1,25 +1,17 @@
-from pathlib import Path
-from typing import Annotated
+from typing import Any
 
-from typer import Argument, Option
+import click
 
 import tierod
 from tierod.cli import options
 
 
-def build(
-    sources: Annotated[
-        list[str], Argument(metavar="SOURCE...", help="A component's name, a Chrono .json file or your own .py file.")
-    ],
-    output: Annotated[Path, Option("--output", "-o", metavar="DIR", help="Where the FMUs go.")] = Path("fmus"),
-    platform: options.Platform = None,
-    backend: options.Backend = "native",
-    set: options.Set = None,
-    parameters: options.Parameters = None,
-) -> None:
+@click.command(epilog="SOURCE is a component's name, a Chrono .json file or your own .py file.")
+@click.argument("sources", nargs=-1, required=True, metavar="SOURCE...")
+@options.output("DIR", "Where the FMUs go; by default, fmus.", "fmus")
+@options.platform
+@options.backend
+@options.settings
+def build(sources: tuple[str, ...], **keywords: Any) -> None:
     """Build each source into an FMU."""
-    settings = options.settings(set)
-    built = tierod.build(
-        *sources, output=output, platform=platform, backend=backend, set=settings, parameters=parameters
-    )
-    print(*built, sep="\n")
+    print(*tierod.build(*sources, **keywords), sep="\n")

@@ -1,25 +1,21 @@
 import json
-from pathlib import Path
-from typing import Annotated
+from typing import Any
 
-from typer import Option
+import click
 
 import tierod
 from tierod.cli import options
 from tierod.cli.tables import show_table
 
 
-def info(
-    target: options.Target,
-    as_json: Annotated[bool, Option("--json", help="Print JSON instead of tables.")] = False,
-    output: Annotated[
-        Path | None, Option("--output", "-o", metavar="FILE.ssv", help="Write every parameter to a file to edit.")
-    ] = None,
-    set: options.Set = None,
-    parameters: options.Parameters = None,
-) -> None:
-    """Show the variables of a component or an FMU, or the structure of a system."""
-    found = tierod.info(target, set=options.settings(set), parameters=parameters, output=output)
+@click.command(epilog=options.TARGET)
+@click.argument("target")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON instead of tables.")
+@options.output("FILE.ssv", "Write every parameter to a file to edit.")
+@options.settings
+def info(as_json: bool, **keywords: Any) -> None:
+    """Show a component's variables or a system's structure."""
+    found = tierod.info(**keywords)
     if as_json:
         print(json.dumps(found, indent=2))
         return

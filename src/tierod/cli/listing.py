@@ -1,7 +1,10 @@
+import click
+
 import tierod
 from tierod.cli.tables import show_table
 
 
+@click.command("list")
 def listing() -> None:
     """List the components and systems."""
     for kind, summaries in tierod.list().items():

@@ -1,41 +1,45 @@
-"""The arguments that several commands share."""
+"""The options that several commands share. Their names are the keywords of the Python calls."""
 
-from pathlib import Path
-from typing import Annotated
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
 
-from typer import Argument, Option
+import click
 
 from tierod.errors import InputError
 
-Target = Annotated[
-    str, Argument(metavar="TARGET", help="A component or system by name, or a .json, .py, .fmu, .ssp or .ssd file.")
-]
-Set = Annotated[
-    list[str] | None,
-    Option(
-        "--set", metavar="NAME=VALUE", help="An option or parameter, with a unit if wanted: manoeuvre.speed=70km/h."
-    ),
-]
-Parameters = Annotated[
-    list[Path] | None, Option("--parameters", metavar="FILE.ssv", help="Values from a file; --set beats them.")
-]
-Platform = Annotated[
-    list[str] | None,
-    Option(
-        metavar="NAME",
-        help="win64, linux64, darwin64, aarch64-darwin and aarch64-linux by default; or host, or win32.",
-    ),
-]
-Backend = Annotated[
-    str, Option(metavar="native|python", help="Compile the model, or run it in Python through PythonFMU.")
-]
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+TARGET = "TARGET is a component or a system by name, or a .json, .py, .fmu, .ssp or .ssd file."
+
+platform = click.option(
+    "--platform",
+    multiple=True,
+    metavar="NAME",
+    help="win64, linux64, darwin64, aarch64-darwin and aarch64-linux by default; or host, or win32.",
+)
+backend = click.option(
+    "--backend", default="native", metavar="native|python", help="Compile the model, or run it through PythonFMU."
+)
 
 
-def settings(pairs: list[str] | None) -> dict[str, str]:
+def output(metavar: str, help: str, default: str | None = None) -> Callable[[Command], Command]:
+    return click.option("-o", "--output", metavar=metavar, help=help, default=default)
+
+
+def settings(command: Command) -> Command:
+    about = "An option or a parameter, with a unit if wanted: manoeuvre.speed=70km/h."
+    values = click.option("--set", multiple=True, metavar="NAME=VALUE", callback=pairs, help=about)
+    files = click.option(
+        "--parameters", multiple=True, metavar="FILE.ssv", help="Values from a file; --set beats them."
+    )
+    return values(files(command))
+
+
+def pairs(context: click.Context, option: click.Parameter, words: Sequence[str]) -> dict[str, str]:
     found = {}
-    for pair in pairs or ():
-        name, equals, value = pair.partition("=")
+    for word in words:
+        name, equals, value = word.partition("=")
         if not equals:
-            raise InputError(f"--set takes NAME=VALUE, not '{pair}'")
+            raise InputError(f"{option.opts[0]} takes {option.metavar}, not '{word}'")
         found[name.strip()] = value
     return found

@@ -1,20 +1,16 @@
-from pathlib import Path
-from typing import Annotated
+from typing import Any
 
-from typer import Argument, Option
+import click
 
 import tierod
 from tierod.cli import options
 
 
-def pack(
-    system: Annotated[str, Argument(metavar="SYSTEM", help="A system's name, or its .ssd file or folder.")],
-    output: Annotated[
-        Path | None, Option("--output", "-o", metavar="FILE.ssp", help="By default, the system's name in fmus/.")
-    ] = None,
-    platform: options.Platform = None,
-    set: options.Set = None,
-    parameters: options.Parameters = None,
-) -> None:
+@click.command(epilog="SYSTEM is a system's name, or its .ssd file or folder.")
+@click.argument("system")
+@options.output("FILE.ssp", "By default, the system's name in fmus.")
+@options.platform
+@options.settings
+def pack(**keywords: Any) -> None:
     """Pack a system and its FMUs into one SSP file."""
-    print(tierod.pack(system, output=output, platform=platform, set=options.settings(set), parameters=parameters))
+    print(tierod.pack(**keywords))

@@ -27,4 +27,4 @@ def show_table(title: str, headers: Sequence[str], rows: Iterable[Sequence[Any]]
 def _cell(value: Any) -> str:
     if isinstance(value, bool):
         return str(value).lower()
-    return "" if value is None else f"{value:.6g}" if isinstance(value, float) else str(value)
+    return "" if value is None else f"{value + 0:.6g}" if isinstance(value, float) else str(value)
