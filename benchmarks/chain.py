@@ -3,14 +3,12 @@
 import ctypes
 
 import numpy as np
-from benchmarks.harness import FOLDER, best, c_loops, show, simulate_ssp_step, target
+from benchmarks.harness import FOLDER, best, c_loops, show, simulate_ssp_step, table_of, target
 
 import tierod
 from tierod.model import Component, input, output
 from tierod.ssp import document
 from tierod.ssp.write import package
-
-FUNCTIONS = ("fmi2SetReal", "fmi2SetRealInputDerivatives", "fmi2DoStep", "fmi2GetReal")
 
 
 class PassThrough(Component):
@@ -42,7 +40,7 @@ def step_costs(file, master, steps):
     """Of tierod and of the C loop, on the same instances."""
     with tierod.Simulation(file, master=master) as simulation:
         instances = list(simulation._instances.values())
-        table = np.array([[each.handle, *map(each.address, FUNCTIONS)] for each in instances], np.uint64)
+        table = table_of(instances)
         references = instances[0].description.references
 
         def in_c():

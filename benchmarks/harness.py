@@ -6,6 +6,8 @@ from functools import cache
 from pathlib import Path
 from time import perf_counter
 
+import numpy as np
+
 import tierod.fmu  # noqa: F401 (imports FMPy quietly)
 from tierod.toolchain.compiler import compile_library
 from tierod.toolchain.platforms import HOST
@@ -43,6 +45,12 @@ def c_loops():
     library = FOLDER / f"loops{HOST.extension}"
     library.write_bytes(compile_library(source, "loops", HOST))
     return ctypes.CDLL(str(library))
+
+
+def table_of(instances):
+    """The FMUs as loops.c takes them."""
+    functions = ("fmi2SetReal", "fmi2SetRealInputDerivatives", "fmi2DoStep", "fmi2GetReal")
+    return np.array([[each.handle, *map(each.address, functions)] for each in instances], np.uint64)
 
 
 def show(label, seconds):

@@ -30,3 +30,14 @@ FMI2_Export int chain(const Fmu *fmus, int count, unsigned input, unsigned outpu
     }
     return 0;
 }
+
+/* One FMU at 1 ms: each step sets a row of `inputs`, which repeat after `period` rows, and gets all of `outputs`. */
+FMI2_Export int drive(const Fmu *fmu, const unsigned *inputs, int input_count, const unsigned *outputs, int output_count,
+                      const double *rows, long period, long steps, double *values) {
+    for (long k = 0, row = 0; k < steps; k++, row = row + 1 < period ? row + 1 : 0) {
+        if (fmu->set(fmu->instance, inputs, input_count, rows + row * input_count) > fmi2Warning) return 1;
+        if (fmu->step(fmu->instance, k * 1e-3, 1e-3, fmi2True) > fmi2Warning) return 1;
+        if (fmu->get(fmu->instance, outputs, output_count, values) > fmi2Warning) return 1;
+    }
+    return 0;
+}

@@ -3,13 +3,18 @@
 from abc import ABC, abstractmethod
 from functools import cached_property
 
-from tierod.model import Component, Derivative, clip, input, option, output, parameter, part, pi
+from tierod.model import Component, Derivative, Vector, clip, input, option, output, parameter, part, pi
+
+from .spatial import ZERO, X, Y, Z, turned
 
 NORMALISED, ANGLE = {"command": "steering"}, {"command": "angle"}
 
 
 class Gear(Component, ABC):
-    """A mechanism driven by position from the handwheel. Its reaction is what the driver must supply."""
+    """A mechanism driven by position from the handwheel. Its reaction is what the driver must supply.
+
+    Hardpoints are in the gear's own frame, as in Chrono's files. Forces and points at the ports are in the chassis'.
+    """
 
     command: str = option("steering", "The input that drives the gear", choices=("steering", "angle"))
 
@@ -17,6 +22,8 @@ class Gear(Component, ABC):
     input_smoothing: float = parameter(
         0.01, "s", "Time constant for differentiating the command; it delays no position, and 0 means none", minimum=0
     )
+    mount_position: Vector = parameter(ZERO, "m", "Origin of the gear's frame on the chassis")
+    mount_rotation: Vector = parameter(ZERO, "rad", "Rotation of the gear's frame about the chassis' x, then y, then z")
 
     steering: float = input(
         0.0, "1", "Steering command, positive left", minimum=-1, maximum=1, ramped=True, when=NORMALISED
@@ -24,7 +31,7 @@ class Gear(Component, ABC):
     handwheel_angle: float = input(
         0.0, "rad", "Handwheel angle, positive left; it saturates at handwheel_lock", ramped=True, when=ANGLE
     )
-    link_force: float = input(0.0, "N", "Load on the link, along link_travel")
+    link_force: float = input(0.0, "N", "Load on the link, along link_travel", ramped=True)
 
     _rate = part(Derivative, signal=lambda self: self.position, smoothing=input_smoothing)
     _acceleration = part(Derivative, signal="_rate.rate", smoothing=input_smoothing)
@@ -43,6 +50,21 @@ class Gear(Component, ABC):
     @property
     def acceleration(self) -> float:
         return self._acceleration.rate
+
+    @cached_property
+    def axes(self) -> tuple[Vector, Vector, Vector]:
+        """The gear's axes on the chassis."""
+        roll, pitch, yaw = self.mount_rotation
+        x, y, z = (turned(turned(turned(axis, X, roll), Y, pitch), Z, yaw) for axis in (X, Y, Z))
+        return x, y, z
+
+    def direction(self, vector: Vector) -> Vector:
+        """From the gear's frame to the chassis'."""
+        x, y, z = self.axes
+        return x * vector.x + y * vector.y + z * vector.z
+
+    def point(self, point: Vector) -> Vector:
+        return self.mount_position + self.direction(point)
 
     @property
     @abstractmethod

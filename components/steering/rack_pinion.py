@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from tierod.model import Requirement, input, output, parameter, pi, require, sign
+from tierod.model import Requirement, Vector, input, output, parameter, pi, require, sign
 
 from .gear import Gear
 
@@ -9,6 +9,8 @@ class RackPinion(Gear):
     """Rack and pinion, after Chrono's template: a rack that slides along y, moved by the handwheel."""
 
     rack_mass: float = parameter(9.072, "kg", "Mass of the rack", minimum=0)
+    rack_length: float = parameter(0.896, "m", "Distance between the tie-rod points", minimum=0)
+    rack_offset: float = parameter(0.0, "m", "Position of the rack's middle along y when steering straight")
     pinion_radius: float = parameter(0.1, "m", "Pinion radius; a negative one reverses the rack")
     max_angle: float = parameter(50 * pi / 180, "rad", "Pinion angle at full steering", above=0)
 
@@ -39,6 +41,14 @@ class RackPinion(Gear):
     @output("m/s", "Rate of link_travel")
     def link_speed(self) -> float:
         return self.rate * abs(self.stroke)
+
+    @output("m", "Tie-rod point at the rack's +y end", size=Vector)
+    def left_tierod(self) -> Vector:
+        return self.point(Vector(0, self.rack_offset + self.rack_length / 2 + self.rack_position, 0))
+
+    @output("m", "Tie-rod point at the rack's -y end", size=Vector)
+    def right_tierod(self) -> Vector:
+        return self.point(Vector(0, self.rack_offset - self.rack_length / 2 + self.rack_position, 0))
 
     def requirements(self) -> Iterator[Requirement]:
         yield require(self.pinion_radius != 0, "pinion_radius is {}, but must not be zero", self.pinion_radius)

@@ -7,6 +7,7 @@ from fmpy.ssp.ssd import validate_tree
 from lxml import etree
 
 import tierod
+from support.importers import CONVENTIONS, run_as
 from tierod.api.catalogue import systems
 
 every_system = pytest.mark.parametrize("name", systems())
@@ -33,6 +34,29 @@ def test_its_files_and_its_package_are_valid_and_run_alike_everywhere(name, capl
         assert peak > 0
         assert theirs[output][50:] == pytest.approx(held[output][51:], abs=5e-3 * peak), output
         assert np.mean(np.abs(held[output] - ours[output])) < 0.01 * peak, output
+
+
+@every_system
+@pytest.mark.parametrize("convention", CONVENTIONS)
+def test_is_stable_under_other_importers_habits(name, convention):
+    ours, theirs = tierod.run(name), run_as(convention, name)
+    for output in (each["name"] for each in tierod.info(name)["connectors"]):
+        error = np.abs(theirs[output] - ours[output][1:]) / np.abs(ours[output]).max()
+        assert error.mean() < 0.02, output
+        assert error[-100:].max() < 0.02, output
+
+
+@pytest.mark.parametrize("convention", CONVENTIONS)
+@pytest.mark.parametrize("speed", [0, 1, 40])
+def test_the_column_comes_to_rest_on_its_damping_alone(convention, speed):
+    settings = {
+        "manoeuvre.shape": "step",
+        "manoeuvre.amplitude": 0.02,
+        "manoeuvre.start_time": 0,
+        "gear.gear_friction": 0,
+    }
+    torque = run_as(convention, "pitman_truck", 4, set={**settings, "manoeuvre.speed": speed})["handwheel_torque"]
+    assert np.ptp(torque[-500:]) < 1e-3 * np.abs(torque).max()
 
 
 @pytest.mark.parametrize("speed", [30, 80, 140])

@@ -13,7 +13,7 @@ from tierod.model.component import Component
 from tierod.model.diagnosis import naming_the_line
 from tierod.model.layout import options_of
 from tierod.model.model import Model
-from tierod.model.validation import validate
+from tierod.model.validation import broken_requirement
 from tierod.model.variable import Variable
 from tierod.ssp.flatten import Start
 
@@ -36,7 +36,8 @@ class Source:
         others = (each for each in starts if each.name not in declared)
         values, unused = settle(others, variables | declared, self.name, prefix)
         model = Model(self.component, options, {name: float(value) for name, value in values.items()}, self.name)
-        validate(model, f"{prefix.rstrip('.') or self.name}: ")
+        if problem := broken_requirement(model):
+            raise InputError(f"{_places(problem, starts) or prefix.rstrip('.') or self.name}: {problem}")
         return model, unused
 
 
@@ -70,6 +71,14 @@ def identifier(text: str, kind: str) -> str:
     spelled = re.sub(r"[^\x00-\x7f]", lambda letter: f"u{ord(letter[0]):x}", text)
     name = re.sub(r"\W", "_", spelled)[:100]
     return name if text[:1].isascii() and name[:1].isalpha() else f"{kind}_{name}"
+
+
+def _places(problem: str, starts: Sequence[Start]) -> str:
+    """Where in the user's files the values stand that a message names, or else the file that they all come from."""
+    origins = {start.name: start.origin for start in starts}
+    named = [origin for name, origin in origins.items() if origin and name in re.findall(r"\w+", problem)]
+    files = {origin.partition(", ")[0] for origin in origins.values()}
+    return " and ".join(named) or (files.pop() if len(files) == 1 else "")
 
 
 def _as_option(value: float | str, option: Variable) -> Any:

@@ -15,10 +15,8 @@
 #include "fmi2Functions.h"
 
 #ifdef __GNUC__
-#define UNUSED __attribute__((unused))
 #define RARE __attribute__((cold, noinline))
 #else
-#define UNUSED
 #define RARE
 #endif
 
@@ -132,16 +130,23 @@ RARE static fmi2Status name_the_diverged(Instance *self) {
     return fmi2OK;
 }
 
-/* A sum is finite only if its terms are, so one test covers them all. */
-static inline fmi2Status check_finite(Instance *self) {
-    const double *v = self->state.v;
-    double states = 0, outputs = 0;
-    for (int i = 0; i < STATE_COUNT; i++) states += v[STATES + i];
-    for (int i = OUTPUTS; i < VARIABLE_COUNT; i++) outputs += v[i];
-    return isfinite(states + outputs) ? fmi2OK : name_the_diverged(self);
+/* Adding one to an exponent carries into the top bit only for infinity and NaN. Compilers vectorise this. */
+static inline uint64_t overflows(const double *values, int count) {
+    uint64_t found = 0, bits;
+    for (int i = 0; i < count; i++) {
+        memcpy(&bits, values + i, sizeof bits);
+        found |= (bits & 0x7FF0000000000000u) + 0x0010000000000000u;
+    }
+    return found >> 63;
 }
 
-static inline fmi2Status check(Instance *self) {
+static inline fmi2Status check_finite(Instance *self) {
+    const double *v = self->state.v;
+    const uint64_t diverged = overflows(v + STATES, STATE_COUNT) | overflows(v + OUTPUTS, VARIABLE_COUNT - OUTPUTS);
+    return diverged ? name_the_diverged(self) : fmi2OK;
+}
+
+static fmi2Status check(Instance *self) {
     const double *findings = self->state.v + FINDINGS;
     inspect(self->state.v);
     for (int i = 0; i < REQUIREMENT_COUNT; i++)
@@ -250,7 +255,7 @@ fmi2Status fmi2DoStep(fmi2Component c, fmi2Real time, fmi2Real step, fmi2Boolean
     }
     finish(v);
     v[TIME] = time + step;
-    return check(self);
+    return ONLY_PARAMETERS_REQUIRED ? check_finite(self) : check(self);
 }
 
 fmi2Status fmi2CancelStep(fmi2Component c) { return fail(c, "no step is ever pending, so none can be cancelled"); }
@@ -266,9 +271,9 @@ static inline int exists(Type type, fmi2ValueReference reference) {
     return (long long)reference < VARIABLE_COUNT && variables[reference].type == type;
 }
 
-static inline fmi2Status prepare_get(Instance *self, Type type, fmi2ValueReference reference) {
-    if (!exists(type, reference)) return no_such_variable(self, type, reference);
-    if ((self->state.phase & STARTING) && self->state.stale && (int)reference >= OUTPUTS) return refresh(self);
+RARE static fmi2Status refresh_for(Instance *self, const fmi2ValueReference references[], size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if ((long long)references[i] >= OUTPUTS) return refresh(self);
     return fmi2OK;
 }
 
@@ -297,14 +302,15 @@ static inline fmi2Status set(Instance *self, Type type, fmi2ValueReference refer
     return fmi2OK;
 }
 
-#define GET(function, type, convert)                     \
-    ENTER(ALIVE | TERMINATED | FAILED, function);        \
-    EXPECT(!count || (references && values), function);  \
-    for (size_t i = 0; i < count; i++) {                 \
-        TRY(prepare_get(self, type, references[i]));     \
-        const double value = self->state.v[references[i]]; \
-        values[i] = convert;                             \
-    }                                                    \
+#define GET(function, type, convert)                                                                    \
+    ENTER(ALIVE | TERMINATED | FAILED, function);                                                       \
+    EXPECT(!count || (references && values), function);                                                 \
+    if ((self->state.phase & STARTING) && self->state.stale) TRY(refresh_for(self, references, count)); \
+    for (size_t i = 0; i < count; i++) {                                                                \
+        if (!exists(type, references[i])) return no_such_variable(self, type, references[i]);           \
+        const double value = self->state.v[references[i]];                                              \
+        values[i] = convert;                                                                            \
+    }                                                                                                   \
     return fmi2OK
 
 #define SET(function, type, convert)                                                 \

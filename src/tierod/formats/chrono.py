@@ -17,6 +17,9 @@ from tierod.ssp.flatten import Start
 MAX_BYTES = 256 * 2**10
 MAX_BRACKETS = 500
 
+# A key or a name in a file that has lost all its quotes, as those copied from web pages can.
+_UNQUOTED = re.compile(r"([{,:]\s*+)(?!true\b|false\b)([^\W\d][^{}\[\],:\n]*?)(?=[ \t]{0,80}[,:}\n])")
+
 
 def read_chrono(path: Path) -> tuple[str, list[Start]]:
     """The name of the component that a file describes, and the values that it gives."""
@@ -38,6 +41,8 @@ def _parse(path: Path) -> dict[str, Any]:
     text = raw.decode(json.detect_encoding(raw), errors="replace")
     if text.count("[") + text.count("{") > MAX_BRACKETS:
         raise InputError(f"{path} has more than the limit of {MAX_BRACKETS} lists and objects")
+    if '"' not in text and "'" not in text:
+        text = _UNQUOTED.sub(r'\1"\2"', text)
     try:
         content = json5.loads(text, allow_duplicate_keys=False)
     except (ValueError, RecursionError) as error:
@@ -53,7 +58,7 @@ def _entries(content: Mapping[str, Any], within: str, known: set[str], path: Pat
     keys = {place.removeprefix(within).partition("/")[0] for place in known if place.startswith(within)}
     for key, value in content.items():
         if key not in keys and isinstance(value, str):
-            continue  # A remark: no entry that matters is text.
+            continue  # A name or a remark: no entry that matters is text.
         if key not in keys:
             raise InputError(unknown(f"{_at(path, within.rstrip('/'))}: there is no entry", key, sorted(keys)))
         if within + key in known:
@@ -70,7 +75,7 @@ def _starts(entry: Entry, found: Mapping[str, Any], path: Path) -> Iterator[Star
         raise InputError(f'{_at(path, places[0])} is given again as "{places[1].rpartition("/")[2]}"')
     if not places and entry.required:
         raise InputError(f"{_at(path, next(iter(entry.spellings)))} is missing")
-    if not places or not entry.parameter:
+    if not places:
         yield from [Start(entry.parameter, entry.absent, str(path))] if entry.absent is not None else []
         return
     origin, value, scale = _at(path, places[0]), found[places[0]], entry.spellings[places[0]]
@@ -80,6 +85,9 @@ def _starts(entry: Entry, found: Mapping[str, Any], path: Path) -> Iterator[Star
     elif entry.kind is bool or len(numbers) != (3 if entry.kind is list else 1) or not all(map(_is_number, numbers)):
         expected = {bool: "true or false", list: "a list of three finite numbers"}.get(entry.kind, "a finite number")
         raise InputError(f"{origin} is {json.dumps(value)[:60]}, but must be {expected}")
+    elif not entry.parameter:
+        if min(numbers) < 0:
+            raise InputError(f"{origin} is {value}, but must not be negative")
     elif scale == 1 and abs(numbers[0]) > entry.most_radians:
         raise InputError(f'{origin} is in radians, but {value} can only be degrees: call it "Maximum Angle (deg)"')
     else:

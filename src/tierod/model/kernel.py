@@ -67,7 +67,7 @@ class Kernel:
         now = self._instant(step, elapsed, state)
         limit = minimum(state.get(_NEXT_STEP, inf), *(now[node].max_step for node in self._moving))
         # Equal sub-steps leave no sliver at the end.
-        length = span / maximum(ceil(span / limit - SLACK), 1.0) if self._moving else span
+        length = where(span <= limit * (1 + SLACK), span, span / ceil(span / limit - SLACK)) if self._moving else span
 
         def at(fraction: float, state: Values) -> Instant:
             return self._instant(step, elapsed + fraction * length, state)
@@ -103,7 +103,7 @@ class Kernel:
     def _instant(self, step: Step, elapsed: float, state: Values) -> Instant:
         inputs = _extrapolate(step, elapsed)
         for last, end in self._ramp_ends(_extrapolate(step, step.length)).items():
-            inputs[self._ramps[last].name] = state[last] + (end - state[last]) / step.length * elapsed
+            inputs[self._ramps[last].name] = state[last] + (end - state[last]) * (elapsed / step.length)
         return Instant(step.time + elapsed, step.parameters, inputs, state)
 
     def _ramp_ends(self, inputs: Values) -> dict[str, float]:

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from tierod.errors import InputError
 from tierod.model.kernel import Kernel
 from tierod.model.model import Model, start_values
 from tierod.model.scalar import Scalar
@@ -19,8 +18,8 @@ class _Unknown(Scalar):
         return self
 
 
-def validate(model: Model, prefix: str = "") -> None:
-    """Refuse parameters that break a requirement whatever the inputs and the state."""
+def broken_requirement(model: Model) -> str | None:
+    """The message of the first requirement that the parameters break, whatever the inputs and the state."""
     unknown: Any = _Unknown()
     signals: Any = defaultdict(lambda: unknown)
     rules = []
@@ -29,6 +28,5 @@ def validate(model: Model, prefix: str = "") -> None:
         rules = Kernel(model).requirements(unknown, start_values(model.parameters), signals, signals)
     for rule in rules:
         if not isinstance(rule.holds, Scalar) and not rule.holds:
-            raise InputError(
-                prefix + ("any" if isinstance(rule.value, Scalar) else f"{rule.value:.10g}").join(rule.words)
-            )
+            return ("any" if isinstance(rule.value, Scalar) else f"{rule.value:.10g}").join(rule.words)
+    return None

@@ -1,0 +1,1 @@
+"""Wheel brakes that truly stick."""
