@@ -25,7 +25,7 @@ class Manoeuvre(Component):
     speed: float = parameter(80 / 3.6, "m/s", "Forward speed at the start")
     acceleration: float = parameter(0.0, "m/s2", "Change of speed from start_time on; slowing ends at rest")
 
-    @output("1", "Steering command, positive left", minimum=-1, maximum=1)
+    @output("1", "Steering command, positive left")
     def steering(self) -> float:
         t, period = maximum(self.time - self.start_time, 0), 1 / self.frequency
         swept = minimum(t, self.duration)

@@ -67,6 +67,8 @@ def parse(name: str) -> Definition:
     # The pattern also keeps out towers of powers, which pint would try to evaluate.
     if len(name) > 60 or not re.fullmatch(r"(?:[^\W\d]|[°%·./*()\s²³]|(?:\^|\*\*)?-?\d(?![\d^]|\*\*))+", name):
         raise InputError(f"'{name}' is not a unit")
+    if re.search(r"/[^(/)]*[.*·\s]\s*[^\W\d]|\btons?\b", name.replace("**", "^").replace("/ ", "/")):
+        raise InputError(f"'{name}' is ambiguous: write W/(m2.K) or N.s/m for a quotient, and t for a tonne")
     text = re.sub(r"[A-Za-z]+", lambda word: _SPELLINGS.get(word[0], word[0]).replace("Ohm", "ohm"), name)
     text = re.sub(r"(?<=[A-Za-z)])(-?\d)", r"**\1", text).replace(".", "*")
     try:

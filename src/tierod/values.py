@@ -5,11 +5,14 @@ from dataclasses import dataclass
 from numbers import Real
 from typing import Any
 
+import numpy as np
+
 from tierod.errors import InputError, unknown
 from tierod.model.variable import Variable
 from tierod.units import Unit, conversion
 
 _QUANTITY = re.compile(r"\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)\s*(.*?)\s*", re.DOTALL)
+_ANGLE = re.compile(r"rad|deg(?![CFK]|ree_?[CF])|°(?![CF])|rpm|rev")
 _TRUTHS = {"true": 1, "yes": 1, "on": 1, "1": 1, "false": 0, "no": 0, "off": 0, "0": 0}
 
 
@@ -27,6 +30,8 @@ def coerce(value: Any, variable: Variable, unit: Unit | None = None, name: str =
     name = name or variable.name
     if variable.type == "String":
         return str(value)
+    if isinstance(value, np.generic):
+        value = value.item()
     if isinstance(value, str):
         value = _parse(value, variable, name)
     number = _in_unit(value, unit or Unit(variable.unit or "1"), name) if isinstance(value, Quantity) else value
@@ -66,9 +71,10 @@ def _in_unit(quantity: Quantity, unit: Unit, name: str) -> float:
     if quantity.unit is None:
         return quantity.number
     try:
-        # An angle given for a plain ratio is a slip, although the standards would let it pass.
-        if unit.name == "1" and quantity.unit.name != "1" and quantity.unit.defined().exponents:
-            raise InputError(f"it has no unit, so it cannot be in {quantity.unit.name}")
+        # An angle where none belongs is a slip, although the standards would let it pass.
+        if quantity.unit.name != unit.name and _ANGLE.search(quantity.unit.name) and not _ANGLE.search(unit.name):
+            fact = "has no unit" if unit.name == "1" else f"is in {unit.name}"
+            raise InputError(f"it {fact}, so it cannot be in {quantity.unit.name}")
         factor, offset = conversion(quantity.unit, unit)
     except InputError as error:
         raise InputError(f"{name}: {error}") from error

@@ -36,7 +36,8 @@ def test_units_as_people_type_them(text, unit, expected):
 
 
 @pytest.mark.parametrize(
-    "text", ["1 Hz", "1 000", "1,000", "1.2.3", "1e999", "1 s**9**9**9", "1 s^99", "1 (", "", None]
+    "text",
+    ["1 Hz", "1 rad/s.m", "1 ton", "1 000", "1,000", "1.2.3", "1e999", "1 s**9**9**9", "1 s^99", "1 (", "", None],
 )
 def test_what_is_ambiguous_or_wrong_is_refused(text):
     with pytest.raises(tierod.InputError, match=r"^x"):

@@ -3,8 +3,10 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
+import tierod
 from support import ROOT, probes
 from support.driving import Driven
+from tierod.model import SDIRK2, Component, expose, input, option, part, sqrt, state, tanh, where
 
 
 @pytest.mark.parametrize("step", [1 / 60, 7e-4, 0.2, 1e-5])
@@ -74,3 +76,66 @@ def test_the_example_settles_on_the_road():
     assert Driven(ROOT / "examples" / "quarter_car.py").start(road=0.05).step(20).get() == pytest.approx(
         [0.05, 0.05, 0], abs=1e-6
     )
+
+
+class Drain(Component):
+    integrator = SDIRK2
+    level = state(0.0, "1", "Level, whose rate has an infinite slope at the start", output=True)
+
+    def rates(self):
+        return {"level": 1 - sqrt(self.level)}
+
+
+class Saturating(Component):
+    y = state(1.0, "1", "Falls in nanoseconds", output=True)
+
+    def rates(self):
+        return {"y": -tanh(self.y) / 1e-8}
+
+
+class Tank(Component):
+    upside_down = option(True, "Whether it empties")
+    level = state(0.5, "m", "Level", minimum=0, output=True)
+
+    def rates(self):
+        return {"level": where(~self.upside_down, 1, -1)}
+
+
+class Doubler(probes.Counter):
+    def sample(self):
+        return {"count": self.count + 2}
+
+
+class Ramp(probes.Integrator):
+    u = input(0.0, "m/s", "Rate", ramped=True)
+
+
+class Nested(Component):
+    v = input(0.0, "m/s", "Rate")
+    ramp = part(Ramp, u=v)
+    inner = part(probes.Oscillator, body_mass=4.0, spring_stiffness=lambda self: 16.0)
+    x = expose("ramp.x")
+    position = expose("inner.position")
+
+
+def test_an_infinite_slope_does_not_freeze_the_stiff_integrator():
+    root = Driven(Drain).start().step(1)["level"] ** 0.5
+    assert -2 * root - 2 * np.log(1 - root) == pytest.approx(1, abs=1e-4)
+
+
+def test_what_is_faster_than_the_rough_step_is_still_followed():
+    assert Driven(Saturating).start().step(1e-5)["y"] == pytest.approx(0, abs=1e-5)
+
+
+def test_a_state_that_leaves_its_range_is_an_error():
+    with pytest.raises(tierod.RunError, match=r"level is -0\.1, but must be at least 0 m"):
+        tierod.run(Tank, step=0.2)
+
+
+def test_an_override_keeps_its_period_and_a_slow_sample_its_time():
+    counts = Driven(Doubler).start(period=10).run(0.004, 2501)["count"]
+    assert list(counts[[0, 2499, 2500]]) == [2, 2, 4]
+
+
+def test_wires_reach_into_nested_parts_and_keep_their_ramps():
+    assert Driven(Nested).start().step(1, v=1).get() == pytest.approx([0.5, np.cos(2)])

@@ -13,7 +13,7 @@ from tierod.model import *
 class Part(Component):
     k = parameter(1.0, "N/m", "Stiffness")
     u = input(0.0, "m", "Input")
-    x = state(0.0, "m", "State")
+    x = state(u, "m", "State")
 
     @output("N", "Force")
     def y(self):
@@ -38,6 +38,8 @@ def part(body="return self.u", more=""):
         ("return math.floor(self.u)", "from tierod.model"),
         ("return np.interp(self.u, [0, 1], [0, 1])", "--backend python"),
         ("return [1, 2][self.u]", "interpolate"),
+        ("return (self.u > 0) - (self.u < 0)", "where(condition, 1, 0)"),
+        ("return interpolate(self.u, [0], [1])", "2 or more points"),
         ("self.x = 1", "return states from rates()"),
         ("return self.y", "algebraic loop: y -> y"),
         ("return self.stiffness", "no attribute 'stiffness'"),
@@ -59,6 +61,8 @@ def test_a_fault_in_the_equations_names_its_line_and_the_cure(body, advice):
         ("return (", "", "line 12"),
         ("return 0", "    def rates(self): return {'xx': 1}", "not a state: 'xx'; the nearest is 'x'"),
         ("return 0", "    def rates(self): return 1", "must return a dict"),
+        ("return 0", "    z = state(0, 'm', 'Height')", "nothing changes the state 'z'"),
+        ("return 0", "    max_step = 0", "max_step of Part is 0"),
         ("return 0", "    time = input(0, 's', 'Time')", "cannot call a variable 'time'"),
         ("return 0", "    m = parameter(1, 'bananas', 'Mass')", "the unit of 'm': 'bananas' is not a unit"),
         ("return 0", "    m = parameter(0, 'kg', 'Mass', above=0)", "m is 0, but must be above 0 kg"),
@@ -82,7 +86,8 @@ def test_the_command_line_builds_a_users_file():
     assert tierod.run("fmus/Part.fmu")["y"][-1] == pytest.approx(0.003)
 
 
-def test_an_edit_to_an_imported_file_is_seen():
-    for value in (1, 22):
+def test_an_edit_to_an_imported_file_is_seen(monkeypatch):
+    monkeypatch.setattr("sys.dont_write_bytecode", False)
+    for value in (1, 2, 3):
         Path("numbers_of_mine.py").write_text(f"VALUE = {value}")
         assert tierod.run(part("return VALUE", "from numbers_of_mine import VALUE"))["y"][-1] == value

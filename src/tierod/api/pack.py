@@ -13,7 +13,17 @@ from tierod.errors import InputError, unknown
 from tierod.fmu.archive import Fmu
 from tierod.fmu.description import Description
 from tierod.master.network import Network
-from tierod.ssp.document import Binding, Component, Connection, Connector, Experiment, Parameter, Structure, System
+from tierod.ssp.document import (
+    Binding,
+    Component,
+    Connection,
+    Connector,
+    Experiment,
+    Parameter,
+    Structure,
+    System,
+    Times,
+)
 from tierod.ssp.write import package
 from tierod.toolchain import platforms
 from tierod.values import Quantity
@@ -37,22 +47,14 @@ def pack(
     with workspace() as folder:
         loader = Loader(folder, platforms.choose(platform) if platform else None, build_in=True)
         network = loader.load(system, given(set, parameters))
-        content = packed(network, experiment_of(network))
+        content = packed(network, network.experiment.with_choices())
     if foreign := [name for name, member in network.members.items() if member.starts and not member.built_in]:
         message = "the start values of %s are only in the package's SSV file, which FMPy's simulate_ssp ignores"
         logging.getLogger("tierod").warning(message, ", ".join(foreign))
     return files.write(Path(output or Path("fmus", identifier(network.name, "System") + ".ssp")), content)
 
 
-def experiment_of(network: Network, chosen: Experiment | None = None) -> Experiment:
-    """Each of the times as chosen, else as the system or the FMU gives it, else the default."""
-    layers = [each for each in (chosen, network.experiment) if each]
-    start = next((each.start_time for each in layers if each.start_time is not None), 0.0)
-    stop = next((each.stop_time for each in layers if each.stop_time is not None), start + 1.0)
-    return Experiment(start, stop, next((each.step for each in layers if each.step is not None), 1e-3))
-
-
-def packed(network: Network, experiment: Experiment) -> bytes:
+def packed(network: Network, times: Times) -> bytes:
     links = [*network.links, *(each.link for each in network.outputs.values())]
     for link in links:
         if (link.factor, link.offset) != (1, 0):
@@ -82,7 +84,10 @@ def packed(network: Network, experiment: Experiment) -> bytes:
         name=name, connectors=outputs, bindings=[Binding(values)], elements=elements, connections=connections
     )
     resources = {source: fmu.content() for fmu, source in sources.items()}
-    return package(Structure(name, system, experiment, network.description), resources)
+    return package(
+        Structure(name, system, Experiment(times.start_time, times.stop_time, times.step), network.description),
+        resources,
+    )
 
 
 def parameters_of(about: Description, values: Mapping[str, float | str], prefix: str) -> Iterator[Parameter]:

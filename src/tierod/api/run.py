@@ -5,11 +5,9 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 
-import numpy as np
-
 from tierod import files
 from tierod.api.build import check_backend
-from tierod.api.pack import experiment_of, packed
+from tierod.api.fmpy_run import run_in_fmpy
 from tierod.api.progress import progress
 from tierod.api.settings import File, Files, Settings, given
 from tierod.api.sources import Target
@@ -17,11 +15,8 @@ from tierod.api.targets import Loader, workspace
 from tierod.errors import InputError, unknown
 from tierod.formats.results import check_result_file, save_result
 from tierod.master import simulation
-from tierod.master.clock import Grid
 from tierod.master.plan import ALGORITHMS
 from tierod.master.result import Failed, Interrupted, Result
-from tierod.ssp.document import Experiment
-from tierod.ssp.flatten import Port
 
 MASTERS = [*ALGORITHMS, "fmpy"]
 
@@ -41,16 +36,12 @@ class Simulation(simulation.Simulation):
         parameters: Files = None,
     ) -> None:
         check_backend(backend)
-        if master not in MASTERS:
-            raise InputError(unknown("there is no master", master, MASTERS))
+        if master not in ALGORITHMS:
+            raise InputError(unknown("a Simulation has no master", master, ALGORITHMS))
         with ExitStack() as cleanup:
-            self._folder = cleanup.enter_context(workspace())
-            network = Loader(self._folder, backend=backend, build_in=master == "fmpy").load(
-                target, given(set, parameters)
-            )
-            self.master, self.experiment = master, experiment_of(network, Experiment(start_time, None, step))
-            algorithm = "jacobi" if master == "fmpy" else master
-            super().__init__(network, self.experiment.step or 0.0, self.experiment.start_time or 0.0, algorithm)
+            network = Loader(cleanup.enter_context(workspace()), backend=backend).load(target, given(set, parameters))
+            self.experiment = network.experiment.with_choices(start_time, None, step)
+            super().__init__(network, self.experiment.step, self.experiment.start_time, master)
             # The FMUs are freed first, and then their folder goes.
             cleanup.push(self._cleanup)
             self._cleanup = cleanup.pop_all()
@@ -58,29 +49,7 @@ class Simulation(simulation.Simulation):
 
     def run(self, stop_time: float | None = None, progress: Callable[[float], None] | None = None) -> Result:
         """Step to the stop time, by default the target's own, and record every signal."""
-        stop_time = (self.experiment.stop_time or 0.0) if stop_time is None else stop_time
-        return self._run_in_fmpy(stop_time) if self.master == "fmpy" else super().run(stop_time, progress)
-
-    def _run_in_fmpy(self, stop_time: float) -> Result:
-        """FMPy's rows, labelled with the times that they belong to, after a first row from our initialisation."""
-        from tierod.fmu.fmpy_master import simulate
-
-        network, grid = self.network, Grid(self.time, self.experiment.step or 0.0)
-        count, short = self._steps_to(stop_time)
-        if short:
-            raise InputError(f"FMPy's master needs equal steps, but {stop_time:g} s is not a whole number of them")
-        first = super().run(self.time)
-        table = self._table(1 + count)
-        table[:], table[:, 0] = first.table, grid.times(count)
-        if count:
-            file = files.write(self._folder / "system.ssp", packed(network, self.experiment))
-            foreign = {name: member for name, member in network.members.items() if not member.built_in}
-            values = {
-                str(Port(name, key)): value for name, each in foreign.items() for key, value in each.starts.items()
-            }
-            rows = simulate(file, grid.origin, grid.step, count, values)
-            table[1:, 1:] = np.transpose([rows[str(each.link.source)] for each in network.signals.values()])
-        return self._result(table)
+        return super().run(self.experiment.stop_time if stop_time is None else stop_time, progress)
 
 
 def run(
@@ -103,11 +72,19 @@ def run(
         if Path(report).suffix.lower() not in (".html", ".htm"):
             raise InputError(f"cannot write {report}: a report must end in .html")
         files.check_destination(Path(report))
-    choices = {"master": master, "backend": backend}
-    with Simulation(target, step=step, start_time=start_time, set=set, parameters=parameters, **choices) as simulation:
+    check_backend(backend)
+    if master not in MASTERS:
+        raise InputError(unknown("there is no master", master, MASTERS))
+    with workspace() as folder:
+        network = Loader(folder, backend=backend, build_in=master == "fmpy").load(target, given(set, parameters))
+        times = network.experiment.with_choices(start_time, stop_time, step)
         try:
-            with progress(f"Running {simulation.network.name}") as show:
-                result = simulation.run(stop_time, show)
+            with progress(f"Running {network.name}") as show:
+                if master == "fmpy":
+                    result = run_in_fmpy(network, times, folder)
+                else:
+                    with simulation.Simulation(network, times.step, times.start_time, master) as stepped:
+                        result = stepped.run(times.stop_time, show)
         except (Failed, Interrupted) as ending:
             if output:
                 partial = Path(output).with_suffix(".partial" + Path(output).suffix)
@@ -119,7 +96,7 @@ def run(
     if report:
         from tierod.report.run_page import save_run_page
 
-        facts = {"Time": f"{result.time[0]:g} to {result.time[-1]:g} s", "Step": f"{simulation.experiment.step:g} s"}
+        facts = {"Time": f"{result.time[0]:g} to {result.time[-1]:g} s", "Step": f"{times.step:g} s"}
         facts |= {"Master": master, **{name: str(value) for name, value in (set or {}).items()}}
-        save_run_page(result, Path(report), simulation.network.description, facts)
+        save_run_page(result, Path(report), network.description, facts)
     return result

@@ -1,5 +1,6 @@
 """What `set` and `parameters` say, and the start values that come of it."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
@@ -63,6 +64,14 @@ def settle(
 
 def _elements(start: Start, variables: Mapping[str, Variable]) -> Iterator[Start]:
     """A list of values is one value for each element of a vector, an array or a table."""
+    if (
+        isinstance(start.value, str)
+        and {f"{start.name}_1", f"{start.name}_x"} & variables.keys()
+        and start.name not in variables
+    ):
+        if not (listed := re.fullmatch(r"\s*\[(.*)]\s*", start.value)):
+            raise InputError(f"'{start.name}' has several elements: give them in brackets, as in [1.2, -1.5]")
+        start = replace(start, value=listed[1].split(","))
     if start.name in variables or not has_parts(start.value):
         yield start
         return

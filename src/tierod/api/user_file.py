@@ -42,10 +42,13 @@ def _execute(path: Path) -> ModuleType:
     before = set(sys.modules)
     linecache.checkcache()
     sys.path.insert(0, str(file.parent))
+    # Cached bytecode would hide an edit of the same size within the same second.
+    wrote, sys.dont_write_bytecode = sys.dont_write_bytecode, True
     try:
         with naming_the_line():
             exec(compile(source, file, "exec"), vars(module))
     finally:
+        sys.dont_write_bytecode = wrote
         sys.path.remove(str(file.parent))
         neighbours = sorted(name for name in set(sys.modules) - before if _lies_in(file.parent, name))
         vars(module)["__neighbours__"] = neighbours

@@ -36,9 +36,7 @@ def _variable(variable: Variable, start: float) -> str:
     limits = variable.range
     low = math.nextafter(limits.low, math.inf) if limits.excludes_low else limits.low
     high = math.nextafter(limits.high, -math.inf) if limits.excludes_high else limits.high
-    if variable.items:
-        low, high = min(variable.items.values()), max(variable.items.values())
-    elif role == "INPUT":
+    if role == "INPUT" and not variable.items:
         low, high = -math.inf, math.inf
     numbers = (start, max(low, -1.7976931348623157e308), min(high, 1.7976931348623157e308))
     return _braces(*map(c_number, numbers), kind, role, _text(variable.name), _text(variable.allowed))

@@ -238,8 +238,8 @@ fmi2Status fmi2DoStep(fmi2Component c, fmi2Real time, fmi2Real step, fmi2Boolean
     ENTER(STEPPING, "fmi2DoStep");
     double *v = self->state.v;
     if (!(step > 0 && step < HUGE_VAL)) return fail(self, "the step is %g s, but must be positive and finite", step);
-    /* Rounding passes, even that of a single-precision clock. A lost or repeated step does not. */
-    if (!(fabs(time - v[TIME]) <= 0.5 * step + 1e-8 + 2e-7 * fabs(v[TIME])))
+    /* Rounding and jitter pass. A lost or repeated step does not. */
+    if (!(fabs(time - v[TIME]) <= 0.5 * step + 1e-8))
         return fail(self, "the step starts at %.10g s, but the FMU is at %.10g s", time, v[TIME]);
     if (self->state.stale) TRY(refresh(self));
     v[TIME] = time;

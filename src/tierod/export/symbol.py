@@ -23,6 +23,8 @@ _CODES = {
     "bitwise_and": ca.OP_AND, "bitwise_or": ca.OP_OR,
 }  # fmt: skip
 
+_TRUTHS = {ca.OP_LT, ca.OP_LE, ca.OP_EQ, ca.OP_NE, ca.OP_AND, ca.OP_OR, ca.OP_NOT}
+
 _COMPOSED: dict[str, Callable[..., Any]] = {
     "greater": lambda a, b: Symbol(expression(b)) < a,
     "greater_equal": lambda a, b: Symbol(expression(b)) <= a,
@@ -56,6 +58,8 @@ class Symbol(Scalar):
         arguments = [expression(operand) for operand in operands]
         if operation == "where":
             return Symbol(ca.if_else(*arguments))
+        if operation in ("add", "subtract") and all(argument.op() in _TRUTHS for argument in arguments):
+            raise ModelError("conditions cannot be added or subtracted: write where(condition, 1, 0) for each")
         if operation not in _CODES:
             raise ModelError(f"NumPy's {operation} cannot be traced: write it with the functions of tierod.model")
         return Symbol((ca.SX.unary if len(arguments) == 1 else ca.SX.binary)(_CODES[operation], *arguments))

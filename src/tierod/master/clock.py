@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 
 from tierod.errors import InputError
 
+MAX_STEPS = 10**12
+
 
 @dataclass(frozen=True)
 class Grid:
@@ -34,9 +36,13 @@ class Grid:
         times: NDArray[np.float64] = origin + np.arange(count + 1) * numerator / denominator
         return times
 
-    def split(self, time: float) -> tuple[int, bool]:
-        """How many whole steps lead to a time, and whether a shorter one must follow."""
-        steps = (time - self.origin) / self.step
+    def split(self, time: float, now: float | None = None) -> tuple[int, bool]:
+        """How many whole steps lead from the origin to a stop time, and whether a shorter one must follow."""
+        now, steps = self.origin if now is None else now, (time - self.origin) / self.step
+        if not (isfinite(time) and time >= now - 1e-9 * self.step):
+            raise InputError(f"the stop time is {time:g} s, but must be finite and not before {now:g} s")
+        if steps > MAX_STEPS:
+            raise InputError(f"a run to {time:g} s passes the limit of {MAX_STEPS:.0e} steps")
         rounding = 1e-6 + 4 * ulp(max(abs(time), abs(self.origin))) / self.step
         whole = floor(steps + rounding)
         return whole, steps - whole > rounding

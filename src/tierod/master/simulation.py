@@ -4,7 +4,6 @@ import signal
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
-from math import isfinite
 from time import perf_counter
 from typing import Any, Self
 
@@ -17,12 +16,10 @@ from tierod.master import plan
 from tierod.master.clock import Grid
 from tierod.master.network import Network
 from tierod.master.program import Memory, Program
-from tierod.master.result import Failed, Interrupted, Result
+from tierod.master.result import Failed, Interrupted, Result, empty_table
 from tierod.ssp.flatten import Port
 from tierod.values import coerce
 
-MAX_RESULT_VALUES = 2**30
-MAX_STEPS = 10**12
 LOOP_ITERATIONS = 1000
 
 Rows = NDArray[np.float64]
@@ -125,9 +122,9 @@ class Simulation:
     def run(self, stop_time: float, progress: Callable[[float], None] | None = None) -> Result:
         """Step to the stop time, and record every signal. `progress` is told the share that is done."""
         count, short = self._steps_to(stop_time)
-        table, began = self._table(1 + count + short), self._count
+        table, began = empty_table(1 + count + short, 1 + len(self._columns)), self._count
         table[0, 0], table[0, 1:] = self._time, self._memory.slots[self._memory.columns]
-        done, chunk = 0, 16
+        done, chunk = 0, 1
         with _catching_ctrl_c() as interrupted:
             try:
                 while done < count and not interrupted.is_set():
@@ -162,11 +159,7 @@ class Simulation:
         self._clock = self._grid.clock(last_step)
 
     def _steps_to(self, stop_time: float) -> tuple[int, bool]:
-        if not (isfinite(stop_time) and stop_time >= self._time - 1e-9 * self._grid.step):
-            raise InputError(f"the stop time is {stop_time:g} s, but must be finite and not before {self._time:g} s")
-        if (stop_time - self._time) / self._grid.step > MAX_STEPS:
-            raise InputError(f"a run to {stop_time:g} s passes the limit of {MAX_STEPS:.0e} steps")
-        whole, short = self._grid.split(stop_time)
+        whole, short = self._grid.split(stop_time, self._time)
         for name in self.network.members if short else ():
             if not self.network.described(name).takes_any_step:
                 raise InputError(f"{name} needs equal steps, but {stop_time:g} s is not a whole number of them")
@@ -232,11 +225,6 @@ class Simulation:
             source = f"connected to {self._connected[port]}" if port in self._connected else "computed"
             raise InputError(f"'{name}' is {source}, so it cannot be set")
         return port, coerce(value, variable, self.network.described(port.element).unit_of(port.name), name)
-
-    def _table(self, rows: int) -> Rows:
-        if rows * (len(self._columns) + 1) > MAX_RESULT_VALUES:
-            raise InputError(f"{rows} rows of {len(self._columns)} signals pass the limit of 2^30 values in one result")
-        return np.empty((rows, len(self._columns) + 1))
 
     def _result(self, table: Rows) -> Result:
         for column, factor, offset in self._scaled:

@@ -105,10 +105,12 @@ def parameter(
 
 
 def input(default: Any, unit: str, description: str, *, ramped: bool = False, **traits: Unpack[Traits]) -> Any:
-    """A signal that saturates at its range.
+    """A signal that saturates at its range, which therefore includes its ends.
 
     A `ramped` input is a position: it never jumps, but moves in a line to its value at the end of each step.
     """
+    if traits.keys() & {"above", "below"}:
+        raise TypeError("an input saturates at its ends, so it takes minimum and maximum, not above or below")
     return Declaration("input", default, unit, description, traits, _flags(ramped=ramped))
 
 

@@ -34,7 +34,7 @@ class Instant:
     def read(self, node: Node, declaration: Declaration) -> Any:
         attribute = declaration.attribute
         if declaration.kind == "option":
-            return node.options[attribute]
+            return node.read(node, declaration)
         if attribute not in node.declarations:
             raise ModelError(f"'{attribute}' exists only with the options {declaration.traits.get('when')}")
         if declaration.kind == "part":
@@ -65,10 +65,10 @@ class Instant:
         return combine(flat.__getitem__, names)
 
     def _given(self, node: Node, name: str, outside: Values) -> Any:
-        if node.parent is None or name not in node.wires:
+        if name not in node.wires:
             return outside[name]
-        source, index = node.wires[name]
-        value = self._follow(node.parent, source) if isinstance(source, str) else evaluate(source, self[node.parent])
+        owner, source, index = node.wires[name]
+        value = self._follow(owner, source) if isinstance(source, str) else evaluate(source, self[owner])
         return leaves(value)[index] if index is not None and has_parts(value) else value
 
     def _follow(self, node: Node, path: str) -> Any:

@@ -12,14 +12,18 @@ Rates = Callable[[float, Numbers], Numbers]  # From the fraction of the step and
 Residual = Callable[[float, Numbers, Numbers], Numbers]  # From the fraction, the state and its rate.
 
 GAMMA = 1 - 0.5**0.5
+ROUGH = (1e-5, 1e-6)  # Relative and absolute.
 
 
 class Integrator(Protocol):
     @property
     def adaptive(self) -> bool: ...
 
-    def step(self, rates: Rates, x: Numbers, h: float) -> tuple[Numbers, float]:
-        """The state after h, and the factor by which h would just meet the tolerance (under 1 rejects the step)."""
+    def step(self, rates: Rates, x: Numbers, h: float, rough: bool) -> tuple[Numbers, float]:
+        """The state after h, and the factor by which h would just meet the tolerance (under 1 rejects the step).
+
+        `rough` asks for the tolerance that a discontinuity can meet.
+        """
 
 
 @dataclass(frozen=True)
@@ -34,7 +38,7 @@ class RungeKutta:
     def adaptive(self) -> bool:
         return bool(self.embedded)
 
-    def step(self, rates: Rates, x: Numbers, h: float) -> tuple[Numbers, float]:
+    def step(self, rates: Rates, x: Numbers, h: float, rough: bool) -> tuple[Numbers, float]:
         slopes: list[Numbers] = []
 
         def ahead(weights: Numbers) -> list[float]:
@@ -47,7 +51,7 @@ class RungeKutta:
         if not self.adaptive:
             return end, 1.0
         errors = [fine - coarse for fine, coarse in zip(end, ahead(self.embedded), strict=True)]
-        return end, _room(errors, end, relative=1e-8, absolute=1e-10) ** (1 / 5)
+        return end, _room(errors, end, where(rough, ROUGH, (1e-8, 1e-10))) ** (1 / 5)
 
 
 MIDPOINT = RungeKutta(((), (1 / 2,)), (0, 1))
@@ -72,12 +76,12 @@ class Sdirk2:
 
     adaptive = True
 
-    def step(self, rates: Rates, x: Numbers, h: float) -> tuple[Numbers, float]:
+    def step(self, rates: Rates, x: Numbers, h: float, rough: bool) -> tuple[Numbers, float]:
         def residual(fraction: float, state: Numbers, rate: Numbers) -> Numbers:
             return [GAMMA * h * (given - due) for given, due in zip(rate, rates(fraction, state), strict=True)]
 
         end, errors = _sdirk2(residual, x, h, iterations=2)
-        return end, _room(errors, end, relative=1e-6, absolute=1e-9) ** (1 / 2)
+        return end, _room(errors, end, where(rough, ROUGH, (1e-6, 1e-9))) ** (1 / 2)
 
 
 SDIRK2 = Sdirk2()
@@ -130,7 +134,9 @@ def solve(matrix: Sequence[Numbers], right: Numbers) -> list[float]:
 
 def _jacobian(function: Callable[[Numbers], Numbers], x: Numbers) -> list[Numbers]:
     def column(i: int) -> Numbers:
-        return differentiate(lambda value: function([*x[:i], value, *x[i + 1 :]]), x[i])[1]
+        slopes = differentiate(lambda value: function([*x[:i], value, *x[i + 1 :]]), x[i])[1]
+        # An infinite slope, as that of sqrt at 0, would pass for convergence. That entry is taken explicitly instead.
+        return [where(abs(slope) < 1e300, slope, float(row == i)) for row, slope in enumerate(slopes)]
 
     return list(zip(*map(column, range(len(x))), strict=True))
 
@@ -139,7 +145,8 @@ def _plus(x: Numbers, factor: float, y: Numbers) -> list[float]:
     return [a + factor * b for a, b in zip(x, y, strict=True)]
 
 
-def _room(errors: Numbers, x: Numbers, relative: float, absolute: float) -> float:
+def _room(errors: Numbers, x: Numbers, tolerance: tuple[float, float]) -> float:
     """How many times the errors fit into their tolerance."""
+    relative, absolute = tolerance
     used = sum(abs(error) / (absolute + relative * abs(value)) for error, value in zip(errors, x, strict=True))
     return where(used == used, 1 / maximum(used, 1e-12), 0.0)  # A NaN leaves no room.

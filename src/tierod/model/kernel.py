@@ -4,18 +4,19 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
-from math import inf
+from math import inf, nan
 
 from tierod.errors import ModelError
 from tierod.model.component import Requirement, Tick, require
 from tierod.model.declarations import evaluate
 from tierod.model.functions import ceil, clip, maximum, minimum, where
 from tierod.model.instant import Instant, Values, named_states
-from tierod.model.layout import Node, members
+from tierod.model.layout import Node
 from tierod.model.model import Model
 
 SLACK = 1e-3  # The share of a sub-step or a sample period that counts as rounding.
-MIN_STEP = 1e-7  # Error control stops here, so that a discontinuity cannot stall the importer.
+ROUGH_STEP = 1e-7  # Below this, error control is looser, so that a discontinuity cannot stall the importer.
+MIN_STEP = 1e-14  # A state that needs less has diverged.
 MAX_TICKS = 100_000_000  # In one of the importer's steps.
 
 _NEXT_STEP = "(next sub-step)"
@@ -40,16 +41,15 @@ class Kernel:
         self._integrator = model.component.integrator
         self._adaptive = self._integrator.adaptive and any(node.overrides("rates") for node in self._nodes)
         self._samplers = {
-            f"(wait for {node.prefix}{name})": (node, name, member.sample_period)
+            f"(wait for {node.prefix}{name})": (node, name, period)
             for node in self._nodes
-            for name, member in members(node.component).items()
-            if hasattr(member, "sample_period")
+            for name, period in node.sample_periods.items()
         }
         self._ramps = {
-            f"(last {name})": variable
+            f"(last {name})": node.variables[name]
             for node in self._nodes
-            for name, variable in node.variables.items()
-            if "ramped" in node.declarations[node.homes[name][0]].flags and name not in node.wires
+            for name in node.ramped
+            if name not in node.wires
         }
 
     def initialise(self, time: float, parameters: Values, inputs: Values) -> tuple[Values, Values]:
@@ -74,8 +74,8 @@ class Kernel:
 
         moved, room = self._move(at, state, length)
         if self._adaptive:
-            accepted = (room >= 1) | (limit <= MIN_STEP) | (length <= MIN_STEP)
-            moved = {name: where(accepted, value, state[name]) for name, value in moved.items()}
+            accepted, hopeless = room >= 1, before[_NEXT_STEP] <= MIN_STEP
+            moved = {name: where(accepted, value, where(hopeless, nan, state[name])) for name, value in moved.items()}
             moved[_NEXT_STEP] = self._next_step(before[_NEXT_STEP], length, room)
             length = where(accepted, length, 0.0)
         waits = {name: state[name] - length for name in self._samplers}
@@ -119,10 +119,11 @@ class Kernel:
             component = instant(state)[node]
             period = evaluate(period, component)
             # A countdown keeps its precision however late the time is.
-            due = state[clock] <= SLACK * period
+            rounding = minimum(SLACK * period, 1e-7)
+            due = state[clock] <= rounding
             changes = named_states(node, method, getattr(component, method)()) | {clock: state[clock] + period}
             state = {**state, **{name: where(due, value, state[name]) for name, value in changes.items()}}
-            span = where(state[clock] < span - SLACK * period, state[clock], span)
+            span = where(state[clock] < span - rounding, state[clock], span)
         return state, span
 
     def _move(self, at: Callable[[float, Values], Instant], state: Values, h: float) -> tuple[dict[str, float], float]:
@@ -140,7 +141,8 @@ class Kernel:
             rates = self._rates(at(fraction, stage))
             return [rates[name] for name in names]
 
-        values, room = self._integrator.step(rates, [state[name] for name in names], h) if names else ((), 1.0)
+        start = [state[name] for name in names]
+        values, room = self._integrator.step(rates, start, h, h <= ROUGH_STEP) if names else ((), 1.0)
         integrated = dict(zip(names, values, strict=True))
         return integrated | self._advance(at, state, guess | integrated, h), room
 
@@ -196,15 +198,12 @@ def _between(start: Values, end: Values, fraction: float) -> dict[str, float]:
 
 
 def _declared_requirements(now: Instant, node: Node) -> Iterator[Requirement]:
-    """That table points increase, and that parameters fed by a wire keep to their own range."""
+    """That table points increase, and that what is computed keeps to its range. What is set is checked then."""
     for attribute, declaration in node.declarations.items():
-        if declaration.kind != "parameter":
-            continue
-        values = now.values(node, attribute)
         if "increasing" in declaration.flags:
-            for (first, low), (second, high) in pairwise(values.items()):
+            for (first, low), (second, high) in pairwise(now.values(node, attribute).items()):
                 yield require(high > low, f"{second} is {{}}, but must be above {first}", high)
-        for name, value in values.items():
-            if name in node.wires and declaration.range:
-                message = f"{name} is {{}}, but must be {node.variables[name].allowed}"
-                yield require(declaration.range.holds(value), message, value)
+    for name, variable in node.variables.items():
+        if variable.range and variable.causality != "input" and (variable.start is None or name in node.wires):
+            value = now.values(node, node.homes[name][0])[name]
+            yield require(variable.range.holds(value), f"{name} is {{}}, but must be {variable.allowed}", value)

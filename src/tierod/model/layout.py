@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from enum import IntEnum
-from typing import Any
+from typing import Any, NamedTuple
 
 from tierod.errors import InputError, ModelError, unknown
 from tierod.model.component import Component
 from tierod.model.declarations import Declaration, evaluate
+from tierod.model.scalar import number
 from tierod.model.shapes import Vector, combine, has_parts, leaves
-from tierod.model.variable import Type, Variable
+from tierod.model.variable import Range, Type, Variable
 
 MAX_SIZE = 10_000
 
@@ -30,12 +31,17 @@ def options_of(component: type[Component]) -> dict[str, Variable]:
     }
 
 
+class Wire(NamedTuple):
+    owner: "Node"
+    source: Any  # A path, a function or a value, as the owner sees it.
+    leaf: int | None  # Which of the source's elements, if it has several.
+
+
 class Node:
     """One component in the tree. `names` holds each variable's flat names, in the shape of its value."""
 
     def __init__(self, component: type[Component], given: Mapping[str, Any], prefix: str = "") -> None:
         self.component, self.prefix = component, prefix
-        self.parent: Node | None = None
         self.options = {name: given.get(name, option.start) for name, option in options_of(component).items()}
         self.declarations = {
             name: member
@@ -51,9 +57,16 @@ class Node:
         for declaration in self.declarations.values():
             if declaration.kind != "part":
                 self._declare(declaration)
-        self.wires: dict[str, tuple[Any, int | None]] = {}  # A flat name's source in the parent, and which leaf of it.
+        self.wires: dict[str, Wire] = {}
+        self.ramped = [name for name, home in self.homes.items() if "ramped" in self.declarations[home[0]].flags]
         for name, node in self.parts.items():
-            node._connect(self, self.declarations[name].wiring)
+            for target, source in self.declarations[name].wiring.items():
+                if target not in node.options:
+                    self._connect(source, *node.locate(target))
+        # A method that overrides a sampled one keeps its period.
+        methods = (each for base in reversed(component.__mro__) for each in vars(base).items())
+        self.sample_periods = {name: each.sample_period for name, each in methods if hasattr(each, "sample_period")}
+        self._check_that_it_can_move()
 
     def walk(self) -> Iterator["Node"]:
         yield self
@@ -70,8 +83,13 @@ class Node:
             return self.parts[head].locate(rest)
         if path in self.names:
             return self, path, None
-        if self.prefix + path in self.homes:
-            return self, *self.homes[self.prefix + path]
+        for node in self.walk() if not dot else ():
+            if self.prefix + path in node.homes:
+                return node, *node.homes[self.prefix + path]
+            if (attribute := (self.prefix + path).removeprefix(node.prefix)) in node.names and (
+                self.prefix + path
+            ).startswith(node.prefix):
+                return node, attribute, None
         known = self.parts if dot else self.names
         raise ModelError(unknown(f"{self.component.__name__} has no {'part' if dot else 'variable'}", head, known))
 
@@ -79,7 +97,8 @@ class Node:
         """Stands in for an instant while the layout is made, when only options have values."""
         if declaration.kind != "option":
             raise ModelError(f"sizes and defaults may depend on options, but not on '{declaration.attribute}'")
-        return self.options[declaration.attribute]
+        value = self.options[declaration.attribute]
+        return number(value) if isinstance(value, bool) else value  # Python's ~True is -2.
 
     def view(self, instant: Any) -> Component:
         component = object.__new__(self.component)
@@ -157,24 +176,37 @@ class Node:
         except (TypeError, ValueError) as error:
             raise ModelError(f"the default of '{leaves(names)[0]}' does not suit it: {error}") from None
 
-    def _connect(self, parent: "Node", wiring: Mapping[str, Any]) -> None:
-        self.parent = parent
-        for target, source in wiring.items():
-            if target in self.options:
-                continue
-            variables = self._variables_at(target)
-            names = combine(lambda variable: variable.name, variables)
-            causality = leaves(variables)[0].causality
-            if causality not in ("parameter", "input"):
-                raise ModelError(f"'{target}' of {self.component.__name__} is computed, so it cannot be wired")
-            source = source.attribute if isinstance(source, Declaration) else source
-            if isinstance(source, str):
-                _check_wire(leaves(parent._variables_at(source)), leaves(variables))
-            elif causality == "parameter" and not callable(source):
-                self._start(names, source)
-                continue
-            for index, name in enumerate(leaves(names)):
-                self.wires[name] = source, index if has_parts(names) else None
+    def _connect(self, source: Any, node: "Node", attribute: str, index: int | None) -> None:
+        names = node.names[attribute] if index is None else leaves(node.names[attribute])[index]
+        targets = [node.variables[name] for name in leaves(names)]
+        if any(target.causality not in ("parameter", "input") or target.name in node.wires for target in targets):
+            raise ModelError(f"'{targets[0].name}' is computed or wired already, so it cannot be wired")
+        source = source.attribute if isinstance(source, Declaration) else source
+        if isinstance(source, str):
+            sources = leaves(self._variables_at(source))
+            _check_wire(sources, targets)
+            if targets[0].name in node.ramped:
+                self.ramped += [
+                    each.name for each in sources if each.causality == "input" and each.name in self.variables
+                ]
+        elif targets[0].causality == "parameter" and not callable(source):
+            node._start(names, source)
+            return
+        for place, target in enumerate(targets):
+            node.wires[target.name] = Wire(self, source, place if has_parts(names) else None)
+
+    def _check_that_it_can_move(self) -> None:
+        name, max_step = self.component.__name__, members(self.component)["max_step"]
+        if isinstance(max_step, int | float) and not max_step > 0:
+            raise ModelError(f"max_step of {name} is {max_step}, but must be positive")
+        states = [
+            each
+            for each in self.declarations.values()
+            if each.kind == "state" and isinstance(each.default, int | float)
+        ]
+        if states and not (self.sample_periods or any(map(self.overrides, ("rates", "advance", "end_step")))):
+            methods = "rates(), advance(), end_step() or a sampled method"
+            raise ModelError(f"nothing changes the state '{states[0].attribute}': {name} needs {methods}")
 
 
 def _check_wire(sources: list[Variable], targets: list[Variable]) -> None:
@@ -204,13 +236,14 @@ def _describe(declaration: Declaration, name: str, causality: str) -> Variable:
         variability = "tunable" if "tunable" in flags else "fixed"
     else:
         variability = "continuous" if kind is float and "discrete" not in flags else "discrete"
+    numbered = Range(min(items.values()), max(items.values())) if items else None
     return Variable(
         name,
         causality,
         "Enumeration" if items else _TYPES[kind],
         declaration.unit if kind is float else "",
         declaration.description,
-        range=declaration.range,
+        range=numbered or declaration.range,
         variability=variability,
         items=items,
     )

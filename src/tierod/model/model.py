@@ -33,6 +33,8 @@ class Model:
         self.outputs = [variable for variable in variables if variable.causality == "output"]
         self.locals = [variable for variable in variables if variable.causality == "local"]
         self.variables = [*self.parameters, *self.inputs, *self.outputs, *self.locals]
+        if not self.variables:
+            raise ModelError(f"{component.__name__} declares no variables")
         given = self.parameters + self.inputs
         for variable, value in zip(given, start_values(given).values(), strict=True):
             if not variable.accepts(value):

@@ -1,7 +1,10 @@
 """Linear interpolation in tables whose entries are parameters."""
 
 from collections.abc import Sequence
+from functools import reduce
 from itertools import pairwise
+from math import nan
+from operator import and_
 from typing import TypeVar
 
 from tierod.model.functions import clip, where
@@ -11,10 +14,14 @@ T = TypeVar("T")
 
 def interpolate(x: float, points: Sequence[float], values: Sequence[float]) -> float:
     """The table's value at x. The points increase, and the end values hold outside them."""
+    if len(points) != len(values) or len(points) < 2:
+        raise ValueError(f"a table needs 2 or more points and a value for each, not {len(points)} and {len(values)}")
+    # Points out of order give NaN, which stops the FMU.
+    increasing = reduce(and_, (low < high for low, high in pairwise(points)))
     rows = pairwise(zip(points, values, strict=True))
     segments = [(x0, y0, (y1 - y0) / (x1 - x0)) for (x0, y0), (x1, y1) in rows]
     start, value, slope = _select(x, points, segments)
-    return value + slope * (clip(x, points[0], points[-1]) - start)
+    return where(increasing, value + slope * (clip(x, points[0], points[-1]) - start), nan)
 
 
 def interpolate_2d(

@@ -99,10 +99,28 @@ class System(Element):
 
 
 @dataclass(frozen=True)
+class Times:
+    start_time: float
+    stop_time: float
+    step: float
+
+
+@dataclass(frozen=True)
 class Experiment:
     start_time: float | None = None
     stop_time: float | None = None
     step: float | None = None
+
+    def with_choices(
+        self, start_time: float | None = None, stop_time: float | None = None, step: float | None = None
+    ) -> Times:
+        """Each time as chosen, else as given here, else the default."""
+
+        def first(*candidates: float | None) -> float:
+            return next(each for each in candidates if each is not None)
+
+        start = first(start_time, self.start_time, 0.0)
+        return Times(start, first(stop_time, self.stop_time, start + 1), first(step, self.step, 1e-3))
 
 
 @dataclass(frozen=True)
