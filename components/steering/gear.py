@@ -3,45 +3,28 @@
 from abc import ABC, abstractmethod
 from functools import cached_property
 
-from tierod.model import Component, Derivative, Vector, clip, input, option, output, parameter, part, pi
+from tierod.model import Derivative, Vector, input, output, parameter, part
 
+from ..driver.handwheel import Steered
 from .spatial import ZERO, X, Y, Z, turned
 
-NORMALISED, ANGLE = {"command": "steering"}, {"command": "angle"}
 
-
-class Gear(Component, ABC):
+class Gear(Steered, ABC):
     """A mechanism driven by position from the handwheel. Its reaction is what the driver must supply.
 
     Hardpoints are in the gear's own frame, as in Chrono's files. Forces and points at the ports are in the chassis'.
     """
 
-    command: str = option("steering", "The input that drives the gear", choices=("steering", "angle"))
-
-    handwheel_lock: float = parameter(780 * pi / 180, "rad", "Handwheel angle at full steering", above=0)
     input_smoothing: float = parameter(
         0.01, "s", "Time constant for differentiating the command; it delays no position, and 0 means none", minimum=0
     )
     mount_position: Vector = parameter(ZERO, "m", "Origin of the gear's frame on the chassis")
     mount_rotation: Vector = parameter(ZERO, "rad", "Rotation of the gear's frame about the chassis' x, then y, then z")
 
-    steering: float = input(
-        0.0, "1", "Steering command, positive left", minimum=-1, maximum=1, ramped=True, when=NORMALISED
-    )
-    handwheel_angle: float = input(
-        0.0, "rad", "Handwheel angle, positive left; it saturates at handwheel_lock", ramped=True, when=ANGLE
-    )
     link_force: float = input(0.0, "N", "Load on the link, along link_travel", ramped=True)
 
     _rate = part(Derivative, signal=lambda self: self.position, smoothing=input_smoothing)
     _acceleration = part(Derivative, signal="_rate.rate", smoothing=input_smoothing)
-
-    @cached_property
-    def position(self) -> float:
-        """The command as a share of full lock."""
-        if self.command == "angle":
-            return clip(self.handwheel_angle / self.handwheel_lock, -1, 1)
-        return self.steering
 
     @property
     def rate(self) -> float:

@@ -69,7 +69,8 @@ def test_a_part_with_its_own_scheme_is_coupled_to_second_order():
         fmu = Driven(probes.SteppedOscillator).start(spring_stiffness=900)
         return abs(fmu.run(step, round(0.25 / step))["position"][-1] - np.cos(30 * 0.25))
 
-    assert error(5e-4) < error(1e-3) / 3.9 < 1e-4
+    for h in (1e-3, 5e-4):
+        assert error(h) == pytest.approx(7.5 * (30 * h) ** 2 / 12 * np.sin(7.5), rel=0.02)  # The trapezoid's phase lag.
 
 
 def test_the_example_settles_on_the_road():

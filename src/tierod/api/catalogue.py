@@ -30,7 +30,9 @@ def list() -> dict[str, dict[str, str]]:
 def components() -> dict[str, type[Component]]:
     package = import_module("tierod.components")
     modules = (import_module(each.name) for each in pkgutil.walk_packages(package.__path__, f"{package.__name__}."))
-    return {component.__name__: component for module in modules for component in defined_in(module)}
+    found = [component for module in modules for component in defined_in(module)]
+    bases = {base for component in found for base in component.__mro__[1:]}
+    return {component.__name__: component for component in found if component not in bases}
 
 
 def defined_in(module: ModuleType) -> builtins.list[type[Component]]:

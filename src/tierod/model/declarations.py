@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
+from functools import cached_property
 from math import inf
 from typing import Any, TypedDict, TypeVar, Unpack, cast
 
@@ -60,12 +61,12 @@ class Declaration:
     def name(self) -> str:
         return self.traits.get("name", self.attribute)
 
-    @property
+    @cached_property
     def type(self) -> Any:
         implied = type(self.default) if isinstance(self.default, bool | IntEnum) else float
         return self.traits.get("type", implied)
 
-    @property
+    @cached_property
     def range(self) -> Range:
         traits = self.traits
         low, high = traits.get("above", traits.get("minimum", -inf)), traits.get("below", traits.get("maximum", inf))
@@ -142,7 +143,7 @@ def sampled(period: Any) -> Callable[[Method], Method]:
     return declare
 
 
-def part(component: type[T], /, *, when: Mapping[str, Any] | None = None, **wiring: Any) -> T:
+def part(component: type[T], /, *, when: Any = None, **wiring: Any) -> T:
     """A component inside another. Keywords wire it to "part.output", a declaration, a function or a value."""
     if not (isinstance(component, type) and issubclass(component, Component)):
         raise TypeError(f"part() takes a subclass of Component, not {component!r}")

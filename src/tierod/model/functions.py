@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial, reduce
 from typing import TypeVar, cast
 
-from tierod.model.scalar import apply
+from tierod.model.scalar import Scalar, apply, number
 from tierod.model.shapes import combine
 
 T = TypeVar("T")
@@ -33,6 +33,8 @@ hypot: Binary = partial(apply, "hypot")
 
 def where(condition: bool, if_true: T, if_false: T) -> T:
     """Choose between two numbers, vectors or tuples. Both are computed, and the other is dropped even if it is NaN."""
+    if not isinstance(condition, Scalar):
+        return cast(T, combine(number, if_true if condition else if_false))
     return cast(T, combine(partial(apply, "where", condition), if_true, if_false))
 
 

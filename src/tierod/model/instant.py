@@ -20,7 +20,7 @@ class Instant:
     def __init__(self, time: float, parameters: Values, inputs: Values, state: Values | None) -> None:
         self.time, self._parameters, self._inputs, self._state = time, parameters, inputs, state
         self._views: dict[Node, Component] = {}
-        self._pending: dict[str, None] = {}
+        self._pending: dict[tuple[Node, str], None] = {}
 
     def __getitem__(self, node: Node) -> Component:
         if node not in self._views:
@@ -39,13 +39,14 @@ class Instant:
             raise ModelError(f"'{attribute}' exists only with the options {declaration.traits.get('when')}")
         if declaration.kind == "part":
             return self[node.parts[attribute]]
-        name = node.prefix + attribute
-        if name in self._pending:
+        key = node, attribute
+        if key in self._pending:
             pending = list(self._pending)
-            raise ModelError(f"these form an algebraic loop: {' -> '.join([*pending[pending.index(name) :], name])}")
-        self._pending[name] = None
+            loop = (each.prefix + name for each, name in [*pending[pending.index(key) :], key])
+            raise ModelError(f"these form an algebraic loop: {' -> '.join(loop)}")
+        self._pending[key] = None
         value = self._compute(node, declaration)
-        del self._pending[name]
+        del self._pending[key]
         return combine(lambda leaf: number(leaf) != 0, value) if declaration.type is bool else combine(number, value)
 
     def _compute(self, node: Node, declaration: Declaration) -> Any:

@@ -38,6 +38,7 @@ class Kernel:
         self.model = model
         self._nodes = list(model.root.walk())
         self._moving = [node for node in self._nodes if node.overrides("rates") or node.overrides("advance")]
+        self._limiting = [node for node in self._nodes if node in self._moving or node.overrides("max_step")]
         self._integrator = model.component.integrator
         self._adaptive = self._integrator.adaptive and any(node.overrides("rates") for node in self._nodes)
         self._samplers = {
@@ -65,7 +66,7 @@ class Kernel:
         elapsed, before = step.length - left, state
         state, span = self._sample(lambda state: self._instant(step, elapsed, state), state, left)
         now = self._instant(step, elapsed, state)
-        limit = minimum(state.get(_NEXT_STEP, inf), *(now[node].max_step for node in self._moving))
+        limit = minimum(state.get(_NEXT_STEP, inf), *(now[node].max_step for node in self._limiting))
         # Equal sub-steps leave no sliver at the end.
         length = where(span <= limit * (1 + SLACK), span, span / ceil(span / limit - SLACK)) if self._moving else span
 
@@ -142,7 +143,7 @@ class Kernel:
             return [rates[name] for name in names]
 
         start = [state[name] for name in names]
-        values, room = self._integrator.step(rates, start, h, h <= ROUGH_STEP) if names else ((), 1.0)
+        values, room = self._integrator.step(rates, start, h, h <= ROUGH_STEP) if names else ((), inf)
         integrated = dict(zip(names, values, strict=True))
         return integrated | self._advance(at, state, guess | integrated, h), room
 

@@ -1,6 +1,7 @@
 """A component class with its options chosen: the tree of its parts, and their scalar variables."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from enum import IntEnum
 from typing import Any, NamedTuple
@@ -29,6 +30,10 @@ def options_of(component: type[Component]) -> dict[str, Variable]:
         for option in declared
         if option.kind == "option"
     }
+
+
+class _NotAnOption(ModelError):
+    pass
 
 
 class Wire(NamedTuple):
@@ -61,7 +66,8 @@ class Node:
         self.ramped = [name for name, home in self.homes.items() if "ramped" in self.declarations[home[0]].flags]
         for name, node in self.parts.items():
             for target, source in self.declarations[name].wiring.items():
-                if target not in node.options:
+                # A wire to a port that the part's options leave out is left out with it.
+                if target not in node.options and (target in node.declarations or not hasattr(node.component, target)):
                     self._connect(source, *node.locate(target))
         # A method that overrides a sampled one keeps its period.
         methods = (each for base in reversed(component.__mro__) for each in vars(base).items())
@@ -96,7 +102,7 @@ class Node:
     def read(self, node: "Node", declaration: Declaration) -> Any:
         """Stands in for an instant while the layout is made, when only options have values."""
         if declaration.kind != "option":
-            raise ModelError(f"sizes and defaults may depend on options, but not on '{declaration.attribute}'")
+            raise _NotAnOption(f"sizes and defaults may depend on options, but not on '{declaration.attribute}'")
         value = self.options[declaration.attribute]
         return number(value) if isinstance(value, bool) else value  # Python's ~True is -2.
 
@@ -189,9 +195,11 @@ class Node:
                 self.ramped += [
                     each.name for each in sources if each.causality == "input" and each.name in self.variables
                 ]
-        elif targets[0].causality == "parameter" and not callable(source):
-            node._start(names, source)
-            return
+        elif targets[0].causality == "parameter":
+            # What options alone decide is a default. Reading any other variable fails here, and makes it a wire.
+            with suppress(_NotAnOption):
+                node._start(names, evaluate(source, self.view(self)))
+                return
         for place, target in enumerate(targets):
             node.wires[target.name] = Wire(self, source, place if has_parts(names) else None)
 

@@ -48,8 +48,12 @@ class Model:
         """Every variable that no wire feeds. A part's outputs stay inside, and so do states that start with "_"."""
         public: dict[str, Variable] = {}
         seen = set()
+        exposures = (each for each in self.root.declarations.values() if each.kind == "exposed")
+        exposed = {each.attribute for each in exposures if each.default.replace(".", "_") == each.attribute}
         for node in self.root.walk():
             for name, variable in node.variables.items():
+                if name in exposed and node is not self.root:
+                    continue  # As in motor_speed = expose("motor.speed").
                 if name in seen:
                     raise ModelError(f"{self.component.__name__} has two variables named '{name}'")
                 seen.add(name)

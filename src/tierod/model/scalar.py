@@ -12,16 +12,17 @@ from tierod.errors import ModelError
 
 def apply(operation: str, *operands: Any) -> Any:
     """Run an operation, named as in NumPy, on whichever kind of number the operands are."""
-    special = [operand for operand in operands if isinstance(operand, Scalar)]
     if operation == "where" and not isinstance(operands[0], Scalar):
         return number(operands[1] if operands[0] else operands[2])
-    if special:
+    if special := [operand for operand in operands if isinstance(operand, Scalar)]:
         return max(special, key=lambda operand: operand.rank).evaluate(operation, operands)
     return getattr(np, operation)(*operands)
 
 
 def number(value: Any) -> Any:
     """Python's own numbers as NumPy's, which give infinity or NaN as C does instead of raising."""
+    if type(value) is np.float64:
+        return value
     if isinstance(value, bool):
         return np.bool_(value)
     if isinstance(value, int | float):

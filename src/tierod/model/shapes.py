@@ -59,8 +59,11 @@ class Vector:
         return self / self.length
 
 
+_CONTAINERS = (tuple, list, Vector, np.ndarray)
+
+
 def has_parts(value: object) -> bool:
-    return isinstance(value, tuple | list | Vector) or (isinstance(value, np.ndarray) and value.ndim > 0)
+    return isinstance(value, _CONTAINERS) and getattr(value, "ndim", 1) > 0
 
 
 def leaves(value: Any) -> list[Any]:
@@ -75,7 +78,7 @@ def combine(function: Callable[..., Any], *values: Any) -> Any:
     """
     shape = values[0]
     if not has_parts(shape):
-        if any(map(has_parts, values)):
+        if len(values) > 1 and any(map(has_parts, values)):
             raise ValueError("expected one number, not several")
         return function(*values)
     count = len(list(shape))

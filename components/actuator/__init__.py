@@ -1,0 +1,1 @@
+"""The steer-by-wire actuator, its parts, and the handwheel unit that commands it."""

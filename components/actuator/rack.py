@@ -1,0 +1,67 @@
+from collections.abc import Iterator
+from typing import Self
+
+from tierod.model import (
+    Component,
+    Requirement,
+    States,
+    Tick,
+    clip,
+    input,
+    minimum,
+    output,
+    parameter,
+    require,
+    state,
+    where,
+)
+
+
+class Rack(Component):
+    """A rack that is driven by force: its mass and the wheels', friction that sticks, damping and end stops."""
+
+    mass: float = parameter(4.0, "kg", "Mass of the rack", above=0)
+    wheel_mass: float = parameter(122.0, "kg", "The wheels' inertia at the rack; 0 if the importer has them", minimum=0)
+    friction: float = parameter(250.0, "N", "Friction without load", minimum=0)
+    friction_share: float = parameter(0.0, "1", "Further friction, as a share of link_force", minimum=0, below=1)
+    damping: float = parameter(1500.0, "N.s/m", "Viscous damping", minimum=0)
+    max_travel: float = parameter(0.075, "m", "Travel to each end stop", above=0)
+    initial_travel: float = parameter(0.0, "m", "Travel at the start", tunable=False)
+
+    drive_force: float = input(0.0, "N", "Force of the drive, along link_travel")
+    link_force: float = input(0.0, "N", "Load from the wheels, along link_travel")
+
+    link_travel: float = state(initial_travel, "m", "Travel of the rack, positive when steering left", output=True)
+    link_speed: float = state(0.0, "m/s", "Rate of link_travel", output=True)
+
+    @property
+    def moving_mass(self) -> float:
+        return self.mass + self.wheel_mass
+
+    @property
+    def friction_level(self) -> float:
+        return self.friction + self.friction_share * abs(self.link_force)
+
+    @property
+    def max_step(self) -> float:
+        return minimum(0.1 * self.moving_mass / (self.damping + 1e-9), 1e-3)
+
+    def advance(self, tick: Tick[Self]) -> States:
+        """The trapezoidal rule, in which friction gives what it takes to end at rest, if it can."""
+        middle, h, speed = tick.at(0.5), tick.length, self.link_speed
+        momentum = (self.moving_mass - self.damping * h / 2) * speed + h * (middle.drive_force + middle.link_force)
+        friction = h * middle.friction_level
+        end_speed = (momentum - clip(momentum, -friction, friction)) / (self.moving_mass + self.damping * h / 2)
+        travel = self.link_travel + h * (speed + end_speed) / 2
+        return {
+            "link_travel": clip(travel, -self.max_travel, self.max_travel),
+            "link_speed": where(abs(travel) > self.max_travel, 0.0, end_speed),
+        }
+
+    @output("W", "Heat from friction and damping")
+    def loss_power(self) -> float:
+        return self.friction_level * abs(self.link_speed) + self.damping * self.link_speed**2
+
+    def requirements(self) -> Iterator[Requirement]:
+        within = abs(self.initial_travel) <= self.max_travel
+        yield require(within, "initial_travel is {} m, but must be within max_travel", self.initial_travel)

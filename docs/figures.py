@@ -1,0 +1,79 @@
+"""Draws the manual's plots from the built FMUs: `pip install ".[docs]"`, then `python docs/figures.py`."""
+
+from pathlib import Path
+
+import matplotlib.pyplot as plt
+import numpy as np
+
+import tierod
+
+IMAGES = Path(__file__).parent / "images"
+plt.rcParams.update({"axes.grid": True, "grid.alpha": 0.3, "axes.spines.top": False, "axes.spines.right": False})
+
+
+def drive(actuator, demand, **values):
+    """Rack and motor travel for a demand at each millisecond."""
+    actuator.reset(values)
+    rows = []
+    for each in demand:
+        actuator.set("travel_demand", each)
+        actuator.advance()
+        rows.append([actuator.get("link_travel"), actuator.get("measured_travel")])
+    return np.transpose(rows)
+
+
+def step_response(axes, actuator):
+    for size in (1, 5, 20):
+        actuator.reset({"travel_demand": size / 1000})
+        result = actuator.run(0.25)
+        axes.plot(result.time * 1000, result["link_travel"] * 1000 / size, label=f"{size} mm")
+    axes.set(title="Step response", xlabel="time [ms]", ylabel="travel / demand")
+
+
+def frequency_response(axes, actuator):
+    frequencies = np.geomspace(1, 30, 25)
+    for size in (0.5, 2):
+        gains = []
+        for frequency in frequencies:
+            phase = 2 * np.pi * frequency * np.arange(round(6000 / frequency)) / 1000
+            travel, half = drive(actuator, size / 1000 * np.sin(phase))[0], len(phase) // 2
+            gains.append(2000 / size * abs(np.mean((travel * np.exp(1j * phase))[half:])))
+        axes.semilogx(frequencies, 20 * np.log10(gains), label=f"±{size} mm")
+    axes.axhline(-3, color="grey", linestyle=":")
+    axes.set(title="Frequency response", xlabel="frequency [Hz]", ylabel="gain [dB]")
+
+
+def backlash_loop(axes, actuator):
+    for play in (0.05, 0.15):
+        rack, motor = drive(actuator, 2e-4 * np.sin(np.linspace(0, 2.5 * np.pi, 5000)), reducer_backlash=play / 1000)
+        axes.plot(motor[1000:] * 1000, rack[1000:] * 1000, label=f"{play} mm of play")
+    axes.set(title="Backlash loop", xlabel="motor travel [mm]", ylabel="rack travel [mm]", xticks=np.arange(-2, 3) / 10)
+
+
+def envelope(axes, actuator):
+    loads = np.linspace(0, 9.4, 48)
+    for label, values in (
+        ("field weakening", {}),
+        ("without", {"current_loop_max_weakening": 0}),
+        ("at 9 V", {"supply_voltage": 9}),
+    ):
+        speeds = []
+        for load in loads:
+            actuator.reset({"rack_max_travel": 10, "travel_demand": 10, "link_force": -1000 * load, **values})
+            actuator.advance(5)
+            speeds.append(1000 * actuator.get("link_speed"))
+        axes.plot(loads, speeds, label=label)
+    axes.set(title="Force-speed envelope", xlabel="load [kN]", ylabel="speed [mm/s]", ylim=(0, None))
+
+
+def actuator_figure():
+    figure, grid = plt.subplots(2, 2, figsize=(9, 6.4), layout="constrained")
+    with tierod.Simulation("SteerByWireActuator") as actuator:
+        for axes, draw in zip(grid.flat, (step_response, frequency_response, backlash_loop, envelope), strict=True):
+            draw(axes, actuator)
+            axes.legend()
+    figure.savefig(IMAGES / "actuator.png", dpi=100)
+
+
+if __name__ == "__main__":
+    actuator_figure()
