@@ -1,6 +1,12 @@
 from enum import IntEnum
 
-from tierod.model import Component, clip, maximum, minimum, output, parameter, pi, sin, where
+from tierod.model import Component, clip, maximum, minimum, option, output, parameter, pi, sin, where
+
+SPEED = {"gives_speed": True}
+
+
+def ramp(time: float, length: float) -> float:
+    return where(time > length, 1.0, where(time > 0, time / length, 0.0))
 
 
 class Shape(IntEnum):
@@ -12,7 +18,9 @@ class Shape(IntEnum):
 
 
 class Manoeuvre(Component):
-    """Open-loop steering and speed over time."""
+    """Open-loop steering, speed and braking over time."""
+
+    gives_speed: bool = option(True, "Whether it sets the speed; a vehicle with a speed of its own needs none")
 
     shape: Shape = parameter(Shape.step, "", "Course of the steering")
     amplitude: float = parameter(0.05, "1", "Largest steering command, positive left", minimum=-1, maximum=1)
@@ -22,8 +30,11 @@ class Manoeuvre(Component):
     end_frequency: float = parameter(2.0, "Hz", "Frequency at the end of the sweep", above=0)
     duration: float = parameter(20.0, "s", "Length of the sweep", above=0)
     dwell: float = parameter(0.5, "s", "Pause in the sine with dwell, and between the two lane changes", minimum=0)
-    speed: float = parameter(80 / 3.6, "m/s", "Forward speed at the start")
-    acceleration: float = parameter(0.0, "m/s2", "Change of speed from start_time on; slowing ends at rest")
+    speed: float = parameter(80 / 3.6, "m/s", "Forward speed at the start", when=SPEED)
+    acceleration: float = parameter(0.0, "m/s2", "Change of speed from start_time on; slowing ends at rest", when=SPEED)
+    brake_command: float = parameter(0.0, "1", "Braking that is applied", minimum=0, maximum=1)
+    brake_time: float = parameter(1.0, "s", "Time at which braking starts")
+    brake_rise_time: float = parameter(0.1, "s", "Length of the braking's ramp", minimum=0)
 
     @output("1", "Steering command, positive left")
     def steering(self) -> float:
@@ -39,10 +50,13 @@ class Manoeuvre(Component):
         # The sweep ends at the zero crossing before its duration is over.
         last = self.duration * (self.frequency + self.end_frequency) // 1 / 2
         phase = where(self.shape == Shape.sweep, minimum(phase, last), phase)
-        ramp = where(t > self.rise_time, 1.0, where(t > 0, t / self.rise_time, 0.0))
-        return self.amplitude * where(self.shape == Shape.step, ramp, sin(2 * pi * phase))
+        return self.amplitude * where(self.shape == Shape.step, ramp(t, self.rise_time), sin(2 * pi * phase))
 
-    @output("m/s", "Forward speed")
+    @output("m/s", "Forward speed", when=SPEED)
     def vehicle_speed(self) -> float:
         speed = self.speed + self.acceleration * maximum(self.time - self.start_time, 0)
         return where(speed * self.speed < 0, 0.0, speed)
+
+    @output("1", "Brake command")
+    def braking(self) -> float:
+        return self.brake_command * ramp(self.time - self.brake_time, self.brake_rise_time)

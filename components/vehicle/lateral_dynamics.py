@@ -1,63 +1,36 @@
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Self
 
 from tierod.model import (
     MIDPOINT,
-    Component,
-    Requirement,
     States,
     Tick,
     clip,
     cos,
     implicit_step,
     input,
-    option,
     output,
     parameter,
-    require,
     sin,
     state,
     where,
 )
 
+from .axles import Axles, default_inertia
+
 REST = 1e-6  # m/s
 
 
-def by_axles(car: float, truck: float) -> object:
-    """The HMMWV's value for two axles; for more, that of a 16 t truck with three, scaled."""
-    return lambda self: car if self.axles == 2 else truck * self.axles / 3
-
-
-def default_positions(vehicle: "LateralDynamics") -> list[float]:
-    count = vehicle.axles
-    return [1.6, -1.778] if count == 2 else [round(count - 1.1 - 2 * i, 9) for i in range(count)]
-
-
-class LateralDynamics(Component):
+class LateralDynamics(Axles):
     """Linear single-track vehicle with any number of axles, valid at speed, at rest and in reverse."""
 
     integrator = MIDPOINT
 
-    axles: int = option(3, "Number of axles", minimum=2, maximum=8)
-
-    mass: float = parameter(by_axles(2420.0, 16000.0), "kg", "Mass", above=0)
-    yaw_inertia: float = parameter(
-        lambda self: 5500.0 if self.axles == 2 else 50000.0 * (self.axles / 3) ** 3, "kg.m2", "Yaw inertia", above=0
-    )
-    axle_position: tuple[float, ...] = parameter(
-        default_positions, "m", "Position of axle {} ahead of the centre of mass", size=axles
-    )
-    cornering_stiffness: tuple[float, ...] = parameter(
-        lambda self: (130e3, 150e3) if self.axles == 2 else 370e3,
-        "N/rad",
-        "Cornering stiffness of the whole of axle {}",
-        size=axles,
-        minimum=0,
-    )
+    yaw_inertia: float = parameter(default_inertia, "kg.m2", "Yaw inertia", above=0)
 
     speed: float = input(0.0, "m/s", "Forward speed")
-    steer: tuple[float, ...] = input(0.0, "rad", "Steer angle of axle {}, positive left", size=axles)
+    steer: tuple[float, ...] = input(0.0, "rad", "Steer angle of axle {}, positive left", size=Axles.axles)
 
     lateral_velocity: float = state(0.0, "m/s", "Velocity of the centre of mass, positive left", output=True)
     yaw_rate: float = state(0.0, "rad/s", "Yaw rate, positive left", output=True)
@@ -75,8 +48,8 @@ class LateralDynamics(Component):
         (v, r), (v_rate, r_rate), u = motion, rates, self.speed
         forces = self.forces_times_speed(v, r)
         return (
-            abs(u) * self.mass * (v_rate + u * r) - self.moment(forces, 0),
-            abs(u) * self.yaw_inertia * r_rate - self.moment(forces, 1),
+            abs(u) * self.mass * (v_rate + u * r) - self.vehicle.moment(forces, 0),
+            abs(u) * self.yaw_inertia * r_rate - self.vehicle.moment(forces, 1),
         )
 
     def advance(self, tick: Tick[Self]) -> States:
@@ -100,24 +73,14 @@ class LateralDynamics(Component):
     @property
     def max_step(self) -> float:
         """A tenth of the fastest time constant, which shrinks with speed until the implicit step just skips it."""
-        s0, _, s2 = self.stiffness_moments
+        s0, _, s2 = self.vehicle.stiffness_moments
         return clip(0.1 / (s0 / self.mass + s2 / self.yaw_inertia) * abs(self.speed), 1e-4, 1e-3)
-
-    def moment(self, values: Sequence[float], order: int) -> float:
-        return sum(value * position**order for value, position in zip(values, self.axle_position, strict=True))
-
-    @cached_property
-    def stiffness_moments(self) -> list[float]:
-        return [self.moment(self.cornering_stiffness, order) for order in range(3)]
 
     @cached_property
     def per_metre(self) -> tuple[float, float]:
         """Lateral velocity and yaw rate over speed, or at rest their limits."""
-        s0, s1, s2 = self.stiffness_moments
-        steered = [stiffness * steer for stiffness, steer in zip(self.cornering_stiffness, self.steer, strict=True)]
-        p, q, determinant = self.moment(steered, 0), self.moment(steered, 1), s0 * s2 - s1 * s1
-        limits = (s2 * p - s1 * q) / determinant, (s0 * q - s1 * p) / determinant
-        return where(abs(self.speed) < REST, limits, (self.lateral_velocity / self.speed, self.yaw_rate / self.speed))
+        moving = self.lateral_velocity / self.speed, self.yaw_rate / self.speed
+        return where(abs(self.speed) < REST, self.vehicle.steady_state(0, self.steer), moving)
 
     @output("rad", "Lateral velocity over forward speed")
     def sideslip(self) -> float:
@@ -131,20 +94,12 @@ class LateralDynamics(Component):
     def lateral_acceleration(self) -> float:
         return sum(self.axle_force) / self.mass
 
-    @output("N", "Lateral force of the road on axle {}, positive left", size=axles)
+    @output("N", "Lateral force of the road on axle {}, positive left", size=Axles.axles)
     def axle_force(self) -> list[float]:
         return [stiffness * slip for stiffness, slip in zip(self.cornering_stiffness, self.slip_angle, strict=True)]
 
-    @output("rad", "Slip angle of axle {}: its force over its cornering stiffness", size=axles)
+    @output("rad", "Slip angle of axle {}: its force over its cornering stiffness", size=Axles.axles)
     def slip_angle(self) -> list[float]:
         direction = where(abs(self.speed) < REST, 0.0, where(self.speed < 0, -1.0, 1.0))
         axles = zip(self.steer, self.axle_position, strict=True)
         return [direction * (steer - self.sideslip - position * self.curvature) for steer, position in axles]
-
-    def requirements(self) -> Iterator[Requirement]:
-        s0, s1, s2 = self.stiffness_moments
-        yield require(
-            s0 * s2 - s1 * s1 > 1e-9 * s0 * s2,
-            "two axles with cornering_stiffness must differ in axle_position, but all that have it are at {} m",
-            s1 / s0,
-        )

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from tierod.api.pack import pack as pack
     from tierod.api.run import Simulation as Simulation
     from tierod.api.run import run as run
+    from tierod.api.study import study as study
     from tierod.errors import InputError as InputError
     from tierod.errors import RunError as RunError
     from tierod.errors import TierodError as TierodError
@@ -24,6 +25,7 @@ _HOMES = {
     "list": "api.catalogue",
     "pack": "api.pack",
     "run": "api.run",
+    "study": "api.study",
     "Simulation": "api.run",
     "Result": "master.result",
     "InputError": "errors",

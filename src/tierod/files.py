@@ -25,8 +25,13 @@ def read(path: Path, limit: int = MAX_TEXT_BYTES, name: str = "") -> bytes:
         raise InputError(f"cannot read {name or path}: {error.strerror}") from error
 
 
-def check_destination(path: Path) -> None:
+def check_destination(file: str | os.PathLike[str] | None, *suffixes: str) -> None:
     """Refuse a place that cannot be written before the work is done, not after."""
+    if file is None:
+        return
+    path = Path(file)
+    if suffixes and path.suffix.lower() not in suffixes:
+        raise InputError(f"cannot write {path}: it must end in {' or '.join(suffixes)}")
     if path.is_dir():
         raise InputError(f"cannot write {path}: it is a folder")
     folder = next(parent for parent in path.absolute().parents if parent.exists())

@@ -48,6 +48,13 @@ def coerce(value: Any, variable: Variable, unit: Unit | None = None, name: str =
     return float(number)
 
 
+def as_quantity(value: Any, name: str) -> Quantity:
+    if isinstance(value, Quantity):
+        return value
+    real = Variable(name, "parameter")
+    return _parse(value, real, name) if isinstance(value, str) else Quantity(float(coerce(value, real)))
+
+
 def _parse(text: str, variable: Variable, name: str) -> Any:
     word = text.strip().lower().replace("\N{MINUS SIGN}", "-")
     if variable.type == "Boolean":

@@ -12,7 +12,7 @@ import pytest
 import tierod
 from support import cli, probes
 from tierod.cli import main
-from tierod.report.run_page import peaks
+from tierod.report.page import peaks
 
 
 @pytest.fixture
@@ -33,7 +33,7 @@ def command(monkeypatch, capsys):
     [
         ("run rack_pinon_car", "the nearest is 'rack_pinion_car'"),
         ("build rackpinion", "the nearest is 'RackPinion'"),
-        ("pack car", "the nearest is 'rack_pinion_car'"),
+        ("pack rack_pinion", "the nearest is 'rack_pinion_car'"),
         ("build RackPinion Nothing --platform host", "'Nothing'"),
         ("build RackPinion RackPinion", "both become"),
         ("build RackPinion --platform win46", "the nearest is 'win64'"),

@@ -37,6 +37,11 @@ def test_dependencies_are_the_true_ones():
     assert dependencies(gear.initialUnknowns)["link_travel"] == {"steering", "max_angle", "pinion_radius"}
 
 
+def test_a_table_depends_on_all_its_entries():
+    found = dependencies(read_model_description(built("VariableRatio")).initialUnknowns)["ratio"]
+    assert found == {"speed", *(f"table_{name}_{row}" for name in ("speed", "ratio") for row in range(1, 5))}
+
+
 def test_units_have_their_base_exponents():
     units = {unit.name: unit.baseUnit for unit in read_model_description(built("LateralDynamics")).unitDefinitions}
     exponents = {name: (unit.kg, unit.m, unit.s, unit.rad, unit.factor) for name, unit in units.items()}

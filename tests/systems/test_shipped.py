@@ -14,6 +14,10 @@ every_system = pytest.mark.parametrize("name", systems())
 SCHEMAS = {"ssd": "SystemStructureDescription.xsd", "ssv": "SystemStructureParameterValues.xsd"}
 
 
+def outputs_of(name):
+    return [each["name"] for each in tierod.info(name)["connectors"] if each["kind"] == "output"]
+
+
 @every_system
 def test_its_files_and_its_package_are_valid_and_run_alike_everywhere(name, caplog):
     package = tierod.pack(name, platform="host")
@@ -29,10 +33,11 @@ def test_its_files_and_its_package_are_valid_and_run_alike_everywhere(name, capl
 
     step, held = ours.time[1], tierod.run(name, master="jacobi")
     theirs = simulate_ssp(str(package), stop_time=ours.time[-1] - step / 2, step_size=step)
-    for output in (each["name"] for each in tierod.info(name)["connectors"]):
+    for output in outputs_of(name):
         peak = np.abs(ours[output]).max()
         assert peak > 0
-        assert theirs[output][50:] == pytest.approx(held[output][51:], abs=5e-3 * peak), output
+        # FMPy feeds zeros in the first step, which brakes a rolling vehicle for that long.
+        assert np.mean(np.abs(theirs[output] - held[output][1:])[100:]) < 1e-3 * peak, output
         assert np.mean(np.abs(held[output] - ours[output])) < 0.01 * peak, output
 
 
@@ -40,7 +45,7 @@ def test_its_files_and_its_package_are_valid_and_run_alike_everywhere(name, capl
 @pytest.mark.parametrize("convention", CONVENTIONS)
 def test_is_stable_under_other_importers_habits(name, convention):
     ours, theirs = tierod.run(name), run_as(convention, name)
-    for output in (each["name"] for each in tierod.info(name)["connectors"]):
+    for output in outputs_of(name):
         error = np.abs(theirs[output] - ours[output][1:]) / np.abs(ours[output]).max()
         assert error.mean() < 0.02, output
         assert error[-100:].max() < 0.02, output

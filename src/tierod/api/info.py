@@ -10,7 +10,6 @@ from tierod.api.pack import parameters_of
 from tierod.api.settings import File, Files, Settings, given
 from tierod.api.sources import Target, find_source
 from tierod.api.targets import Loader, fmu_path, system_path, workspace
-from tierod.errors import InputError
 from tierod.master.network import Network
 from tierod.model.layout import options_of
 from tierod.model.variable import Variable
@@ -27,8 +26,7 @@ def info(target: Target, *, set: Settings = None, parameters: Files = None, outp
 
     `output` is an SSV file to write, with every parameter, for `parameters` to read once it is edited.
     """
-    if output and Path(output).suffix.lower() != ".ssv":
-        raise InputError(f"cannot write {output}: a parameter file must end in .ssv")
+    files.check_destination(output, ".ssv")
     settings = given(set, parameters)
     with workspace() as folder:
         system = system_path(target)
@@ -46,7 +44,6 @@ def info(target: Target, *, set: Settings = None, parameters: Files = None, outp
             found = {"name": model.name, "description": model.description, "options": options}
             found["variables"] = [_variable(each) for each in model.variables]
     if output and network:
-        files.check_destination(Path(output))
         files.write(Path(output), parameter_set(network.name, list(_parameters(network))))
     return found
 

@@ -40,10 +40,7 @@ def pack(
     """Write a system and its FMUs as one SSP file, by default in `fmus/`, and return the file."""
     if not system_path(system):
         raise InputError(unknown("there is no .ssd file, .ssp file or system", str(system), systems()))
-    if output:
-        if Path(output).suffix.lower() != ".ssp":
-            raise InputError(f"cannot write {output}: a package must end in .ssp")
-        files.check_destination(Path(output))
+    files.check_destination(output, ".ssp")
     with workspace() as folder:
         loader = Loader(folder, platforms.choose(platform) if platform else None, build_in=True)
         network = loader.load(system, given(set, parameters))

@@ -3,6 +3,7 @@
 import weakref
 from collections.abc import Callable
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 
 from tierod import files
@@ -13,8 +14,11 @@ from tierod.api.settings import File, Files, Settings, given
 from tierod.api.sources import Target
 from tierod.api.targets import Loader, workspace
 from tierod.errors import InputError, unknown
-from tierod.formats.results import check_result_file, save_result
+from tierod.formats.results import SUFFIXES, save_result
+from tierod.manoeuvres.procedures import find_procedure
+from tierod.manoeuvres.rig import Rig
 from tierod.master import simulation
+from tierod.master.network import Network
 from tierod.master.plan import ALGORITHMS
 from tierod.master.result import Failed, Interrupted, Result
 
@@ -58,6 +62,7 @@ def run(
     stop_time: float | None = None,
     step: float | None = None,
     start_time: float | None = None,
+    manoeuvre: str | None = None,
     master: str = "gauss-seidel",
     backend: str = "native",
     set: Settings = None,
@@ -66,25 +71,33 @@ def run(
     report: File | None = None,
 ) -> Result:
     """Run a component, an FMU or a system. `output` is a result file to write, and `report` a page of plots."""
-    if output:
-        check_result_file(Path(output))
-    if report:
-        if Path(report).suffix.lower() not in (".html", ".htm"):
-            raise InputError(f"cannot write {report}: a report must end in .html")
-        files.check_destination(Path(report))
+    files.check_destination(output, *SUFFIXES)
+    files.check_destination(report, ".html")
     check_backend(backend)
     if master not in MASTERS:
         raise InputError(unknown("there is no master", master, MASTERS))
+    procedure = None if manoeuvre is None else find_procedure(manoeuvre)
     with workspace() as folder:
-        network = Loader(folder, backend=backend, build_in=master == "fmpy").load(target, given(set, parameters))
+        loader = Loader(folder, backend=backend, build_in=master == "fmpy")
+        network = loader.load(target, given(set, parameters))
         times = network.experiment.with_choices(start_time, stop_time, step)
-        try:
+
+        def run_until(network: Network, end: float, final: bool = True) -> Result:
+            span = replace(times, stop_time=stop_time if final and stop_time is not None else end)
             with progress(f"Running {network.name}") as show:
-                if master == "fmpy":
-                    result = run_in_fmpy(network, times, folder)
-                else:
-                    with simulation.Simulation(network, times.step, times.start_time, master) as stepped:
-                        result = stepped.run(times.stop_time, show)
+                if master == "fmpy" and final:
+                    return run_in_fmpy(network, span, folder)
+                with simulation.Simulation(
+                    network, span.step, span.start_time, master if final else "gauss-seidel"
+                ) as stepped:
+                    return stepped.run(span.stop_time, show)
+
+        try:
+            if procedure:
+                result, figures = procedure(Rig(network, run_until, loader.component, list(set or ())))
+                result.figures = figures
+            else:
+                result = run_until(network, times.stop_time)
         except (Failed, Interrupted) as ending:
             if output:
                 partial = Path(output).with_suffix(".partial" + Path(output).suffix)
@@ -94,9 +107,9 @@ def run(
     if output:
         save_result(result, Path(output))
     if report:
-        from tierod.report.run_page import save_run_page
+        from tierod.report.run_page import run_page
 
         facts = {"Time": f"{result.time[0]:g} to {result.time[-1]:g} s", "Step": f"{times.step:g} s"}
         facts |= {"Master": master, **{name: str(value) for name, value in (set or {}).items()}}
-        save_run_page(result, Path(report), network.description, facts)
+        run_page(result, (procedure and procedure.__doc__) or network.description, facts).save(Path(report))
     return result

@@ -15,7 +15,7 @@ from tierod.ssp.flatten import Start
 from tierod.ssp.read_values import read_parameter_file
 from tierod.ssp.route import carry
 from tierod.units import Unit
-from tierod.values import coerce
+from tierod.values import as_quantity, coerce
 
 File = str | PathLike[str]
 Files = File | Iterable[File] | None
@@ -58,7 +58,10 @@ def settle(
         variable = variables[name]
         unit = unit_of(name) if unit_of else Unit(variable.unit) if variable.unit else None
         with _from(start):
-            values[name] = coerce(carry(start.value, start.route, unit), variable, unit, prefix + name)
+            value = start.value
+            if start.route and variable.type == "Real":
+                value = as_quantity(value, prefix + name)
+            values[name] = coerce(carry(value, start.route, unit), variable, unit, prefix + name)
     return values, unused
 
 

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from tierod import files
 from tierod.api.build import fmu_bytes
@@ -67,6 +68,9 @@ class Loader:
         experiment = Experiment(about.start_time, about.stop_time, about.step)
         return Network(about.identifier, about.summary, {about.identifier: member}, [], {}, experiment, lone=True)
 
+    def component(self, name: str, settings: Mapping[str, Any]) -> Member:
+        return self._member(find_source(name), [Start(*each) for each in settings.items()], name)[0]
+
     def _system(self, file: Location, settings: Sequence[Start]) -> Network:
         structure = read_structure(file)
         flat, parts = FlatSystem(structure.system), _parts(file)
@@ -80,10 +84,9 @@ class Loader:
             members[name], left = self._member(parts.get(place.path.stem, place), flat.starts[name], name)
             unused += left
         network = connect(structure, flat, members)
-        fed = {link.target: link.source for link in network.links}
         for port in (Port(name, start.name) for name in members for start in flat.starts[name] if start.required):
-            if port in fed:
-                raise InputError(f"'{port}' is connected to {fed[port]}, so it cannot be set")
+            if port in network.sources:
+                raise InputError(f"'{port}' is connected to {network.sources[port]}, so it cannot be set")
         for start in unused:
             if start.required:
                 known = (name for name, port in network.ports.items() if network.variable(port).start is not None)

@@ -8,23 +8,19 @@ from typing import Any
 def show_table(title: str, headers: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     """Nothing is cut: the last column wraps on a terminal, and a pipe gets whole lines. An empty table is left out."""
     from rich.console import Console
-    from rich.table import Table
+    from rich.table import Column, Table
     from rich.text import Text
 
-    table = Table(title, *headers, box=None, pad_edge=False)
+    from tierod.text import shown
+
+    table = Table(*(Column(Text(header)) for header in (title, *headers)), box=None, pad_edge=False)
     for column in table.columns:
         column.overflow = "fold"
     table.columns[0].no_wrap = True
     for row in rows:
-        table.add_row(*(Text(_cell(value)) for value in row))
+        table.add_row(*(Text(shown(value)) for value in row))
     if table.row_count:
         console = Console(width=None if sys.stdout.isatty() else 10_000)
         with console.capture() as captured:
             console.print(table)
         print(*(line.rstrip() for line in captured.get().splitlines()), "", sep="\n")
-
-
-def _cell(value: Any) -> str:
-    if isinstance(value, bool):
-        return str(value).lower()
-    return "" if value is None else f"{value + 0:.6g}" if isinstance(value, float) else str(value)

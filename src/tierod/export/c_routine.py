@@ -6,6 +6,7 @@ from itertools import groupby
 
 import casadi as ca
 
+from tierod.export.symbol import OP_INDEXED
 from tierod.export.trace import Routine
 
 _LIBM = "sqrt exp expm1 log sin cos tan asin acos atan sinh cosh tanh floor ceil fabs"
@@ -14,6 +15,7 @@ _FORMATS = {
     ca.OP_LT: "{} < {}", ca.OP_LE: "{} <= {}", ca.OP_EQ: "{} == {}", ca.OP_NE: "{} != {}",
     ca.OP_AND: "({} != 0) & ({} != 0)", ca.OP_OR: "({} != 0) | ({} != 0)", ca.OP_NOT: "{} == 0",
     ca.OP_IF_ELSE_ZERO: "{} != 0 ? {} : 0", ca.OP_SIGN: "{0} > 0 ? 1 : {0} < 0 ? -1 : {0}",
+    OP_INDEXED: "(&{})[(int){}]",
     ca.OP_SQ: "{0} * {0}", ca.OP_TWICE: "2 * {}", ca.OP_INV: "1 / {}", ca.OP_CONSTPOW: "pow({}, {})",
     **{getattr(ca, f"OP_{name.upper()}"): name + "({})" for name in _LIBM.split()},
     **{getattr(ca, f"OP_{name.upper()}"): name + "({}, {})" for name in ("pow", "atan2", "hypot", "fmin", "fmax")},

@@ -17,6 +17,7 @@ def c_source(model: Model, trace: Trace, guid: str) -> str:
     sizes |= {"REQUIREMENT_COUNT": len(trace.requirements), "MAX_TICKS": MAX_TICKS}
     inspected = set().union(*trace.dependencies("inspect").values())
     sizes["ONLY_PARAMETERS_REQUIRED"] = int(all(place < len(model.parameters) for place in inspected))
+    seldom = ["derive", "inspect"] if sizes["ONLY_PARAMETERS_REQUIRED"] else ["derive"]
     starts = start_values(model.variables)
     generated = [
         f"#define GUID {_text(guid)}",
@@ -24,7 +25,7 @@ def c_source(model: Model, trace: Trace, guid: str) -> str:
         _table("Variable variables[]", (_variable(each, starts[each.name]) for each in model.variables)),
         _table("char *const state_names[]", map(_text, trace.states), "0"),
         _table("char *const messages[][2]", (_braces(*map(_text, rule.words)) for rule in trace.requirements)),
-        *(c_function(name, routine) for name, routine in trace.routines.items()),
+        *("UNHURRIED " * (name in seldom) + c_function(name, routine) for name, routine in trace.routines.items()),
     ]
     runtime = files("tierod.export").joinpath("runtime.c").read_text(encoding="utf-8")
     return runtime.replace("MODEL_IDENTIFIER", model.name).replace("/* THE MODEL */", "\n\n".join(generated))

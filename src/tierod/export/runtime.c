@@ -20,6 +20,13 @@
 #define RARE
 #endif
 
+/* What runs only when a parameter changes can be long, and is not worth the optimiser's time. */
+#ifdef __clang__
+#define UNHURRIED __attribute__((optnone, noinline))
+#else
+#define UNHURRIED
+#endif
+
 typedef enum { REAL, INTEGER, BOOLEAN, STRING } Type;
 typedef enum { FIXED, TUNABLE, INPUT, COMPUTED } Role;
 

@@ -7,7 +7,7 @@ from typing import Any
 import casadi as ca
 
 from tierod.errors import ModelError
-from tierod.model.functions import floor
+from tierod.model.functions import floor, where
 from tierod.model.scalar import Scalar, number
 
 _CODES = {
@@ -22,6 +22,9 @@ _CODES = {
     "logical_and": ca.OP_AND, "logical_or": ca.OP_OR, "logical_not": ca.OP_NOT,
     "bitwise_and": ca.OP_AND, "bitwise_or": ca.OP_OR,
 }  # fmt: skip
+
+# CasADi has no indexed read, so an operation that models cannot use stands for one.
+OP_INDEXED = ca.OP_COPYSIGN
 
 _TRUTHS = {ca.OP_LT, ca.OP_LE, ca.OP_EQ, ca.OP_NE, ca.OP_AND, ca.OP_OR, ca.OP_NOT}
 
@@ -45,12 +48,16 @@ def exact_arithmetic() -> Iterator[None]:
 
 
 class Symbol(Scalar):
-    __slots__ = ("expression",)
+    """A parameter's symbol also knows its place in the FMU's array, and where to note that a table starts there."""
 
-    def __init__(self, expression: Any) -> None:
-        self.expression = expression
+    __slots__ = ("expression", "place", "tables")
+
+    def __init__(self, expression: Any, place: int = -2, tables: dict[int, int] | None = None) -> None:
+        self.expression, self.place, self.tables = expression, place, tables
 
     def evaluate(self, operation: str, operands: tuple[Any, ...]) -> Any:
+        if operation == "pick":
+            return _pick(operands[0], operands[1:])
         if (shortcut := _shortcut(operation, operands)) is not None:
             return shortcut
         if operation in _COMPOSED:
@@ -67,6 +74,19 @@ class Symbol(Scalar):
 
 def expression(value: Any) -> Any:
     return value.expression if isinstance(value, Symbol) else ca.SX(float(value))
+
+
+def _pick(index: Any, values: tuple[Any, ...], first: int = 0) -> Any:
+    """One read from the array if the values are parameters that lie side by side, and otherwise a tree of choices."""
+    head = values[0]
+    if len(values) == 1:
+        return head
+    places = [getattr(value, "place", -2) for value in values]
+    if places == list(range(places[0], places[0] + len(values))):
+        head.tables[head.place] = max(head.tables.get(head.place, 0), len(values))
+        return Symbol(ca.SX.binary(OP_INDEXED, head.expression, expression(index - first)))
+    half = len(values) // 2
+    return where(index < first + half, _pick(index, values[:half], first), _pick(index, values[half:], first + half))
 
 
 def _shortcut(operation: str, operands: tuple[Any, ...]) -> Any:

@@ -39,6 +39,7 @@ class Trace:
 
     def __init__(self, model: Model) -> None:
         self._symbols: list[Any] = []
+        self._tables: dict[int, int] = {}  # The length of each, by its first place.
         self.offsets: dict[str, int] = {}
         with exact_arithmetic(), np.errstate(all="ignore"):
             with naming_the_line():
@@ -53,7 +54,8 @@ class Trace:
         outputs = self._allot("outputs", (variable.name for variable in model.outputs + model.locals))
         slopes = self._allot("slopes", inputs)
         (clock,), (length,), (left,) = (self._allot(name, [name]).values() for name in ("time", "step", "left"))
-        time, p, u = self._read(clock), self._all(parameters), self._all(inputs)
+        time, u = self._read(clock), self._all(inputs)
+        p: Any = {name: Symbol(self._symbols[place], place, self._tables) for name, place in parameters.items()}
         continuous = {each.name: slopes[each.name] for each in model.inputs if each.variability == "continuous"}
         step = Step(time, self._read(length), p, u, self._all(continuous))
 
@@ -103,7 +105,8 @@ class Trace:
         return {name: self._read(place) for name, place in cells.items()}
 
     def dependencies(self, routine: str) -> dict[int, set[int]]:
-        return self.routines[routine].dependencies(self.routines["derive"].dependencies({}))
+        tables = {first: set(range(first, first + length)) for first, length in self._tables.items()}
+        return self.routines[routine].dependencies(tables | self.routines["derive"].dependencies(tables))
 
 
 def _assign(cells: Cells, values: Mapping[str, Any]) -> dict[int, Any]:

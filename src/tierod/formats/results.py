@@ -2,15 +2,10 @@
 
 from pathlib import Path
 
-from tierod.errors import InputError
-from tierod.files import check_destination, replacing
+from tierod.files import replacing
 from tierod.master.result import Result
 
-
-def check_result_file(path: Path) -> None:
-    if path.suffix.lower() != ".csv":
-        raise InputError(f"cannot write {path}: a result file must end in .csv")
-    check_destination(path)
+SUFFIXES = (".csv",)
 
 
 def save_result(result: Result, path: Path) -> None:

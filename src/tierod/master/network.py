@@ -3,12 +3,15 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
+from tierod.errors import InputError, unknown
 from tierod.fmu.archive import Fmu
 from tierod.fmu.description import Description
 from tierod.model.variable import Variable
 from tierod.ssp.document import Experiment
 from tierod.ssp.flatten import Port
+from tierod.values import coerce
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,31 @@ class Network:
 
     def label(self, port: Port) -> str:
         return port.name if self.lone and port.name != "time" else str(port)
+
+    def port(self, name: str) -> Port:
+        if name not in self.ports:
+            raise InputError(unknown(f"{self.name} has no variable", name, [*self.signals, *self.ports]))
+        return self.ports[name]
+
+    def setting(self, name: str, value: Any) -> tuple[Port, float | str]:
+        """A user's name and value as the variable and what it takes."""
+        port = self.port(name)
+        variable = self.variable(port)
+        if port in self.sources or variable.start is None:
+            source = f"connected to {self.sources[port]}" if port in self.sources else "computed"
+            raise InputError(f"'{name}' is {source}, so it cannot be set")
+        return port, coerce(value, variable, self.described(port.element).unit_of(port.name), name)
+
+    def with_starts(self, values: Mapping[str, Any]) -> "Network":
+        members = dict(self.members)
+        for port, value in (self.setting(name, value) for name, value in values.items()):
+            member = members[port.element]
+            members[port.element] = replace(member, starts={**member.starts, port.name: value}, built_in=False)
+        return replace(self, members=members)
+
+    @cached_property
+    def sources(self) -> dict[Port, Port]:
+        return {link.target: link.source for link in self.links}
 
     @cached_property
     def ports(self) -> dict[str, Port]:

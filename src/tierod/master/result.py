@@ -1,6 +1,7 @@
 """The signals of a run."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,12 +19,18 @@ def empty_table(rows: int, columns: int) -> NDArray[np.float64]:
     return np.empty((rows, columns))
 
 
+class Figure(NamedTuple):
+    value: Any  # A number, which is NaN where the signals do not give one; or a truth, or text.
+    unit: str = ""
+
+
 class Result(Mapping[str, NDArray[np.float64]]):
     """NumPy arrays by name, starting with `time`. The first row is the state after initialisation."""
 
     def __init__(self, name: str, variables: Sequence[Variable], table: NDArray[np.float64]) -> None:
         self.name, self.table = name, table
         self.variables = {variable.name: variable for variable in (TIME, *variables)}
+        self.figures: dict[str, Figure] = {}  # Those of the manoeuvre, if one was run.
         self._columns = {name: column for column, name in enumerate(self.variables)}
 
     def __getitem__(self, name: str) -> NDArray[np.float64]:

@@ -10,7 +10,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from tierod.errors import InputError, RunError, unknown
+from tierod.errors import InputError, RunError
 from tierod.fmu.instance import Instance
 from tierod.master import plan
 from tierod.master.clock import Grid
@@ -18,7 +18,6 @@ from tierod.master.network import Network
 from tierod.master.program import Memory, Program
 from tierod.master.result import Failed, Interrupted, Result, empty_table
 from tierod.ssp.flatten import Port
-from tierod.values import coerce
 
 LOOP_ITERATIONS = 1000
 
@@ -30,7 +29,6 @@ class Simulation:
         self.network, self._start = network, Grid(start_time, step)
         self._cleanup, self._instances = ExitStack(), dict[str, Instance]()
         self._running = self._used = self._closed = False
-        self._connected = {link.target: link.source for link in network.links}
         self._memory = memory = Memory(network)
         self._columns = {name: column for column, name in enumerate(network.signals)}
         self._scaled = [
@@ -61,7 +59,7 @@ class Simulation:
             for member, each in self.network.members.items()
             for name, value in each.starts.items()
         }
-        starts |= dict(self._setting(name, value) for name, value in (values or {}).items())
+        starts |= dict(self.network.setting(name, value) for name, value in (values or {}).items())
         self._check_open()
         self._terminate()
         for instance in self._instances.values() if self._used else ():
@@ -85,7 +83,7 @@ class Simulation:
 
     def set(self, name: str, value: Any) -> None:
         """Change a free input or a tunable parameter, from the next step on."""
-        port, value = self._setting(name, value)
+        port, value = self.network.setting(name, value)
         if self.network.variable(port).causality != "input" and self.network.variable(port).variability != "tunable":
             raise InputError(f"'{name}' is fixed once a run has started: give it to reset() instead")
         # FMI allows no get between a set and a step, so the value waits for the step.
@@ -103,7 +101,7 @@ class Simulation:
                 if each.variable.type == "Boolean"
                 else int(value)
             )
-        port = self._port(name)
+        port = self.network.port(name)
         self._check_open()
         return self._pending[port] if port in self._pending else self._instances[port.element].get(port.name)
 
@@ -210,21 +208,6 @@ class Simulation:
                 self._instances[port.element].set(port.name, value)
         except RunError as error:
             raise fault(str(error)) from error
-
-    def _port(self, name: str) -> Port:
-        if name not in self.network.ports:
-            raise InputError(
-                unknown(f"{self.network.name} has no variable", name, [*self._columns, *self.network.ports])
-            )
-        return self.network.ports[name]
-
-    def _setting(self, name: str, value: Any) -> tuple[Port, float | str]:
-        port = self._port(name)
-        variable = self.network.variable(port)
-        if port in self._connected or variable.start is None:
-            source = f"connected to {self._connected[port]}" if port in self._connected else "computed"
-            raise InputError(f"'{name}' is {source}, so it cannot be set")
-        return port, coerce(value, variable, self.network.described(port.element).unit_of(port.name), name)
 
     def _result(self, table: Rows) -> Result:
         for column, factor, offset in self._scaled:

@@ -22,7 +22,7 @@ class Traits(TypedDict, total=False):
     above: float
     below: float
     type: type  # float, int, bool or an IntEnum; a default that is one of the last two implies it.
-    size: Any  # A count or an option, a pair of them for a grid, or Vector.
+    size: Any  # A count, an option or an Enum, a pair of them for a grid, or Vector.
     when: Mapping[str, Any]  # The variable exists only with these values of the options.
     name: str  # Its name in the FMU, if that is not its name in the class.
 

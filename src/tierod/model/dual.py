@@ -68,6 +68,9 @@ class Dual(Scalar):
             return self._chain(jets[0], value, *_DERIVATIVES[operation](jets[0][0], value))
         if operation == "where":
             return Dual(self.rank, where(jets[0][0], jets[1], jets[2]))
+        if operation == "pick":
+            slope, curvature = (apply("pick", jets[0][0], *(jet[order] for jet in jets[1:])) for order in (1, 2))
+            return Dual(self.rank, (value, slope, curvature))
         if len(operands) != 2:
             raise ModelError(f"{operation} cannot be differentiated")
         return self._binary(operation, value, *operands)

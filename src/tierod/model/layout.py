@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from enum import IntEnum
+from enum import EnumType, IntEnum
+from math import prod
 from typing import Any, NamedTuple
 
 from tierod.errors import InputError, ModelError, unknown
@@ -148,12 +149,10 @@ class Node:
             return _labels_like(declaration.default)
         if size is Vector:
             return _labels_like(Vector(0, 0, 0))
-        shape: Any = 0
-        for count in reversed([evaluate(count, self.view(self)) for count in leaves(size)]):
-            if not 0 <= count * len(leaves(shape)) <= MAX_SIZE:
-                raise InputError(f"'{declaration.attribute}' may have from 0 to {MAX_SIZE} elements")
-            shape = (shape,) * count
-        return _labels_like(shape)
+        counts = [each if isinstance(each, EnumType) else evaluate(each, self.view(self)) for each in leaves(size)]
+        if not 0 <= prod(len(each) if isinstance(each, EnumType) else each for each in counts) <= MAX_SIZE:
+            raise InputError(f"'{declaration.attribute}' may have from 0 to {MAX_SIZE} elements")
+        return _grid([list(each.__members__) if isinstance(each, EnumType) else range(1, each + 1) for each in counts])
 
     def _variables_at(self, path: str) -> Any:
         node, attribute, index = self.locate(path)
@@ -161,7 +160,9 @@ class Node:
         return variables if index is None else leaves(variables)[index]
 
     def _labels_at(self, path: str) -> Any:
-        return _labels_like(self._variables_at(path))
+        node, attribute, index = self.locate(path)
+        stem = node.prefix + node.declarations[attribute].name
+        return combine(lambda name: name.removeprefix(stem), node.names[attribute]) if index is None else ""
 
     def _element(self, declaration: Declaration, label: str) -> Variable:
         causality = declaration.kind
@@ -223,6 +224,10 @@ def _check_wire(sources: list[Variable], targets: list[Variable]) -> None:
         raise ModelError(f"'{source.name}' has {len(sources)} elements, but '{target.name}' has {len(targets)}")
     if source.unit != target.unit and source.unit and target.unit:
         raise ModelError(f"'{source.name}' is in {source.unit}, but feeds '{target.name}', which is in {target.unit}")
+
+
+def _grid(dimensions: list[Any], label: str = "") -> Any:
+    return tuple(_grid(dimensions[1:], f"{label}_{each}") for each in dimensions[0]) if dimensions else label
 
 
 def _labels_like(value: Any, label: str = "") -> Any:

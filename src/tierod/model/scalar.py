@@ -11,9 +11,14 @@ from tierod.errors import ModelError
 
 
 def apply(operation: str, *operands: Any) -> Any:
-    """Run an operation, named as in NumPy, on whichever kind of number the operands are."""
+    """Run an operation on whichever kind of number the operands are.
+
+    Names are NumPy's, but for "pick", whose first operand is an index into the others.
+    """
     if operation == "where" and not isinstance(operands[0], Scalar):
         return number(operands[1] if operands[0] else operands[2])
+    if operation == "pick" and not isinstance(operands[0], Scalar):
+        return number(operands[1 + int(operands[0])])
     if special := [operand for operand in operands if isinstance(operand, Scalar)]:
         return max(special, key=lambda operand: operand.rank).evaluate(operation, operands)
     return getattr(np, operation)(*operands)

@@ -5,36 +5,46 @@ from functools import reduce
 from itertools import pairwise
 from math import nan
 from operator import and_
-from typing import TypeVar
 
-from tierod.model.functions import clip, where
-
-T = TypeVar("T")
+from tierod.model.functions import clip, minimum, where
+from tierod.model.scalar import apply
 
 
 def interpolate(x: float, points: Sequence[float], values: Sequence[float]) -> float:
     """The table's value at x. The points increase, and the end values hold outside them."""
-    if len(points) != len(values) or len(points) < 2:
-        raise ValueError(f"a table needs 2 or more points and a value for each, not {len(points)} and {len(values)}")
-    # Points out of order give NaN, which stops the FMU.
-    increasing = reduce(and_, (low < high for low, high in pairwise(points)))
-    rows = pairwise(zip(points, values, strict=True))
-    segments = [(x0, y0, (y1 - y0) / (x1 - x0)) for (x0, y0), (x1, y1) in rows]
-    start, value, slope = _select(x, points, segments)
-    return where(increasing, value + slope * (clip(x, points[0], points[-1]) - start), nan)
+    row, share = _locate(x, points, len(values))
+    return _blend(row, share, values)
 
 
 def interpolate_2d(
     x: float, y: float, rows: Sequence[float], columns: Sequence[float], values: Sequence[Sequence[float]]
 ) -> float:
     """The bilinear value at x along the rows and y along the columns."""
-    return interpolate(x, rows, [interpolate(y, columns, row) for row in values])
+    entries = [value for row in values for value in row]
+    (row, down), (column, across) = _locate(x, rows, len(values)), _locate(y, columns, len(entries) / len(values))
+    above, below = (_blend((row + offset) * len(columns) + column, across, entries) for offset in (0, 1))
+    return above + down * (below - above)
 
 
-def _select(x: float, starts: Sequence[float], segments: Sequence[T]) -> T:
-    """The last segment that starts at or before x, by bisection."""
-    if len(segments) == 1:
-        return segments[0]
-    half = len(segments) // 2
-    below, above = _select(x, starts[:half], segments[:half]), _select(x, starts[half:], segments[half:])
-    return where(x < starts[half], below, above)
+def _locate(x: float, points: Sequence[float], count: float) -> tuple[float, float]:
+    """The segment that holds x, by bisection, and how far along it x lies."""
+    if len(points) != count or count < 2:
+        raise ValueError(f"a table needs 2 or more points and a value for each, not {len(points)} and {count:g}")
+    index, last = 0.0, len(points) - 2
+    for power in reversed(range(last.bit_length())):
+        further = minimum(index + 2**power, last)
+        index = where(x >= _pick(further, points), further, index)
+    start = _pick(index, points)
+    share = (clip(x, points[0], points[-1]) - start) / (_pick(index + 1, points) - start)
+    # Points out of order give NaN, which stops the FMU.
+    return index, where(reduce(and_, (low < high for low, high in pairwise(points))), share, nan)
+
+
+def _blend(index: float, share: float, values: Sequence[float]) -> float:
+    start = _pick(index, values)
+    return start + share * (_pick(index + 1, values) - start)
+
+
+def _pick(index: float, values: Sequence[float]) -> float:
+    picked: float = apply("pick", index, *values)
+    return picked

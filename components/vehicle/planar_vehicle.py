@@ -1,0 +1,203 @@
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from typing import Any, Self, TypeVar
+
+from tierod.model import (
+    MIDPOINT,
+    Requirement,
+    States,
+    Tick,
+    atan2,
+    clip,
+    cos,
+    input,
+    maximum,
+    minimum,
+    output,
+    parameter,
+    require,
+    sin,
+    sqrt,
+    state,
+    where,
+)
+
+from .axles import Axles, Side, Wheels, default_inertia
+from .tyre import Tyre
+
+T = TypeVar("T")
+
+GRAVITY = 9.80665
+HELD_DAMPING = 6.0  # A wheel that its brake holds cannot ring, so its tyre may damp the body this much more.
+WHEELS = (Axles.axles, Side)
+
+
+def car_or_truck(car: float, truck: float) -> Callable[[Any], float]:
+    return lambda self: car if self.axles == 2 else truck
+
+
+class PlanarVehicle(Axles):
+    """Longitudinal, lateral and yaw motion on any number of axles, with a saturating tyre on each wheel."""
+
+    integrator = MIDPOINT
+
+    yaw_inertia: float = parameter(default_inertia, "kg.m2", "Yaw inertia", above=0)
+    track: float = parameter(car_or_truck(1.819, 2.0), "m", "Distance between the wheels", above=0)
+    height: float = parameter(car_or_truck(0.65, 1.1), "m", "Height of the centre of mass", minimum=0)
+    transfer_time: float = parameter(0.05, "s", "Time constant of load transfer", minimum=0.005)
+    drag: float = parameter(0.0, "kg/m", "Air drag over the square of speed", minimum=0)
+    wheel_radius: float = parameter(car_or_truck(0.3, 0.5), "m", "Rolling radius", above=0)
+    wheel_inertia: float = parameter(car_or_truck(1.2, 15), "kg.m2", "Inertia of a wheel that has no brake", above=0)
+    slip_stiffness: float = parameter(
+        car_or_truck(1e5, 3e5), "N", "Longitudinal force of a tyre over its slip", above=0
+    )
+    relaxation_length: float = parameter(
+        car_or_truck(0.3, 0.4), "m", "Slip stiffness over deflection stiffness", above=0
+    )
+    tyre_damping: float = parameter(car_or_truck(2000, 8000), "N.s/m", "Damping of a tyre's deflection", above=0)
+    braked: tuple[tuple[bool, bool], ...] = parameter(
+        False, "", "Whether a brake FMU owns wheel {} and gives its speed", size=WHEELS, tunable=False
+    )
+    initial_speed: float = parameter(0.0, "m/s", "Forward speed at the start", tunable=False)
+    hold_speed: bool = parameter(False, "", "Whether an ideal force keeps the forward speed as it is")
+
+    steer: Wheels = input(0.0, "rad", "Angle of wheel {}, positive left", size=WHEELS)
+    wheel_speed: Wheels = input(0.0, "rad/s", "Speed of wheel {}, if it is braked", size=WHEELS)
+    drive_torque: Wheels = input(0.0, "N.m", "Drive torque on wheel {}", size=WHEELS)
+    friction: Wheels = input(0.9, "1", "Friction coefficient under wheel {}", size=WHEELS, minimum=0, maximum=10)
+    slope: float = input(0.0, "rad", "Rise of the road along the ground's x", minimum=-1.5, maximum=1.5)
+
+    speed: float = state(initial_speed, "m/s", "Forward speed", output=True)
+    lateral_velocity: float = state(0.0, "m/s", "Velocity of the centre of mass, positive left", output=True)
+    yaw_rate: float = state(0.0, "rad/s", "Yaw rate, positive left", output=True)
+    yaw: float = state(0.0, "rad", "Heading on the ground", output=True)
+    x: float = state(0.0, "m", "Ground position along the first heading", output=True)
+    y: float = state(0.0, "m", "Ground position left of the first heading", output=True)
+    _spin: Wheels = state(
+        lambda self: self.initial_speed / self.wheel_radius, "rad/s", "A wheel with no brake", size=WHEELS
+    )
+    _deflection: tuple[Wheels, ...] = state(0.0, "m", "Of a tyre, along and across", size=(*WHEELS, 2))
+    _tilting: tuple[float, float] = state((0.0, 0.0), "N", "The tyres' force along x and y, as load transfer lags it")
+
+    def each_wheel(self, function: Callable[[int, int], T]) -> list[list[T]]:
+        return [[function(axle, side) for side in range(2)] for axle in range(self.axles)]
+
+    def lever(self, axle: int, side: int) -> tuple[float, float]:
+        return self.axle_position[axle], self.track * (0.5 - side)
+
+    @output("N", "Load on wheel {}", size=WHEELS)
+    def normal_force(self) -> list[list[float]]:
+        # Axles on equal springs share the weight and the pitching moment. Each takes its share of the rolling moment.
+        weight, (forward, sideways) = self.mass * GRAVITY * cos(self.slope), self._tilting
+        middle = sum(self.axle_position) / self.axles
+        spread = sum((position - middle) ** 2 for position in self.axle_position)
+        gradient = -(weight * middle + self.height * forward) * (1 / spread)
+        loads = [maximum(weight / self.axles + gradient * (position - middle), 0) for position in self.axle_position]
+        scale, shift = weight / sum(loads), clip(sideways * (self.height / self.track) / weight, -0.5, 0.5)
+        return [[load * scale * (0.5 - shift), load * scale * (0.5 + shift)] for load in loads]
+
+    def tyre(self, axle: int, side: int) -> Tyre:
+        (x, y), steer = self.lever(axle, side), self.steer[axle][side]
+        u, v = self.speed - self.yaw_rate * y, self.lateral_velocity + self.yaw_rate * x
+        rolling = self.wheel_radius * where(
+            self.braked[axle][side], self.wheel_speed[axle][side], self._spin[axle][side]
+        )
+        held = self.braked[axle][side] & (rolling == 0)
+        return Tyre(
+            stiffness=self.slip_stiffness / self.relaxation_length,
+            damping=self.tyre_damping * where(held, HELD_DAMPING, 1.0),
+            slip_stiffness=(self.slip_stiffness, self.cornering_stiffness[axle] / 2),
+            grip=self.friction[axle][side] * self.normal_force[axle][side],
+            rolling_speed=rolling,
+            slip_velocity=(rolling - u * cos(steer) - v * sin(steer), u * sin(steer) - v * cos(steer)),
+            deflection=self._deflection[axle][side],
+        )
+
+    @cached_property
+    def tyres(self) -> list[list[Tyre]]:
+        return self.each_wheel(self.tyre)
+
+    @cached_property
+    def resultant(self) -> tuple[float, float, float]:
+        """The tyres' force along x and y, and their yaw moment."""
+
+        def on_body(axle: int, side: int) -> tuple[float, float, float]:
+            (along, across), (x, y), steer = (
+                self.tyres[axle][side].force,
+                self.lever(axle, side),
+                self.steer[axle][side],
+            )
+            forward, left = along * cos(steer) - across * sin(steer), along * sin(steer) + across * cos(steer)
+            return forward, left, x * left - y * forward
+
+        forward, left, moment = map(
+            sum, zip(*(each for axle in self.each_wheel(on_body) for each in axle), strict=True)
+        )
+        return forward, left, moment
+
+    def rates(self) -> States:
+        u, v, r = self.speed, self.lateral_velocity, self.yaw_rate
+        return {
+            "speed": where(self.hold_speed, 0.0, self.longitudinal_acceleration + v * r),
+            "lateral_velocity": self.lateral_acceleration - u * r,
+            "yaw_rate": self.resultant[2] * (1 / self.yaw_inertia),
+            "yaw": r,
+            "x": u * cos(self.yaw) - v * sin(self.yaw),
+            "y": u * sin(self.yaw) + v * cos(self.yaw),
+            "_spin": self.each_wheel(
+                lambda i, j: where(self.braked[i][j], 0.0, self.axle_torque[i][j] / self.wheel_inertia)
+            ),
+            "_tilting": [
+                (now - lagged) * (1 / self.transfer_time)
+                for now, lagged in zip(self.resultant, self._tilting, strict=False)
+            ],
+        }
+
+    def advance(self, tick: Tick[Self]) -> States:
+        tyres = tick.at(0.5).tyres
+        return {"_deflection": self.each_wheel(lambda i, j: tyres[i][j].deflected(self._deflection[i][j], tick.length))}
+
+    @property
+    def max_step(self) -> float:
+        """Short enough for the lightest mass on a tyre's spring and damper."""
+        reach = maximum(*(position**2 for position in self.axle_position)) + self.track**2 / 4
+        body = minimum(self.mass, self.yaw_inertia / reach) / (2 * self.axles)
+        mass = minimum(self.wheel_inertia / self.wheel_radius**2, body / HELD_DAMPING)
+        spring = sqrt(mass * self.relaxation_length / self.slip_stiffness)
+        return minimum(0.3 * spring, 0.3 * mass / self.tyre_damping, 1e-3)
+
+    @output("m/s2", "Acceleration of the centre of mass, forward")
+    def longitudinal_acceleration(self) -> float:
+        drag = self.drag * self.speed * abs(self.speed)
+        free = (self.resultant[0] - drag) * (1 / self.mass) - GRAVITY * sin(self.slope) * cos(self.yaw)
+        return where(self.hold_speed, -self.lateral_velocity * self.yaw_rate, free)
+
+    @output("m/s2", "Acceleration of the centre of mass, positive left")
+    def lateral_acceleration(self) -> float:
+        return self.resultant[1] * (1 / self.mass) + GRAVITY * sin(self.slope) * sin(self.yaw)
+
+    @output("rad", "Angle of the velocity from the vehicle's length; it fades out below 1 m/s")
+    def sideslip(self) -> float:
+        return atan2(self.lateral_velocity * where(self.speed < -1, -1.0, 1.0), maximum(abs(self.speed), 1))
+
+    @output("N", "Lateral force of the road on axle {}, across its wheels", size=Axles.axles)
+    def axle_force(self) -> list[float]:
+        return [left.force[1] + right.force[1] for left, right in self.tyres]
+
+    @output("N.m", "Torque of the drive and the road on wheel {}, for its brake", size=WHEELS)
+    def axle_torque(self) -> list[list[float]]:
+        return self.each_wheel(lambda i, j: self.drive_torque[i][j] - self.wheel_radius * self.tyres[i][j].force[0])
+
+    @output("1", "Slip of wheel {}: -1 when it is locked; it fades out below 1 m/s", size=WHEELS)
+    def slip(self) -> list[list[float]]:
+        def ratio(tyre: Tyre) -> float:
+            return tyre.slip_velocity[0] / maximum(abs(tyre.rolling_speed - tyre.slip_velocity[0]), 1)
+
+        return [[ratio(tyre) for tyre in axle] for axle in self.tyres]
+
+    def requirements(self) -> Iterator[Requirement]:
+        yield from super().requirements()
+        ahead, behind = maximum(*self.axle_position), minimum(*self.axle_position)
+        yield require(
+            ahead * behind < 0, "the first axle is at {} m, but the centre of mass must be between axles", ahead
+        )

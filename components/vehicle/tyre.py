@@ -1,0 +1,45 @@
+"""A tyre as a damped spring between the rim and the road, which rolling relaxes and sliding limits."""
+
+from dataclasses import dataclass
+
+from tierod.model import expm1, maximum, sqrt, where
+
+Pair = tuple[float, float]  # Along the wheel, and to its left.
+
+SLIDING = 1.5  # The spring's force over the grip, at which the whole patch slides.
+
+
+@dataclass(frozen=True)
+class Tyre:
+    """In steady rolling at small slip, force = slip stiffness * slip velocity / rolling speed."""
+
+    stiffness: float
+    damping: float
+    slip_stiffness: Pair
+    grip: float
+    rolling_speed: float
+    slip_velocity: Pair  # Of the road, relative to the rim where they meet.
+    deflection: Pair
+
+    @property
+    def relaxation(self) -> list[float]:
+        return [abs(self.rolling_speed) * (self.stiffness / maximum(each, 1.0)) for each in self.slip_stiffness]
+
+    @property
+    def force(self) -> Pair:
+        """Linear up to half the grip, and then bending to meet it. Both directions share the grip."""
+        parts = zip(self.deflection, self.slip_velocity, self.relaxation, strict=True)
+        x, y = (self.stiffness * z + self.damping * (velocity - rate * z) for z, velocity, rate in parts)
+        size = sqrt(x * x + y * y)
+        bent = where(size < SLIDING * self.grip, size - (size - self.grip / 2) ** 2 / (2 * self.grip), self.grip)
+        share = where(size <= self.grip / 2, 1.0, bent / size)
+        return x * share, y * share
+
+    def deflected(self, start: Pair, h: float) -> Pair:
+        """The deflection after h, from z' = slip velocity - relaxation * z."""
+        spans = [maximum(rate * h, 1e-12) for rate in self.relaxation]
+        parts = zip(start, self.slip_velocity, spans, strict=True)
+        x, y = (z - (velocity * h / span - z) * expm1(-span) for z, velocity, span in parts)
+        size, limit = sqrt(x * x + y * y), SLIDING * self.grip / self.stiffness
+        share = where(size > limit, limit / size, where(size < 1e-100, 0.0, 1.0))
+        return x * share, y * share

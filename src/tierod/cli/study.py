@@ -1,0 +1,22 @@
+from typing import Any
+
+import click
+
+import tierod
+from tierod.cli import options
+from tierod.cli.tables import show_table
+
+
+@click.command(epilog="SYSTEM has a Manoeuvre, an AxleSteering and a vehicle; by default it is three_axle_truck.")
+@click.argument("system", default="three_axle_truck")
+@click.option("--report", default="study.html", metavar="FILE.html", help="The page to write; by default, study.html.")
+@click.option("--kingpin-offset", default=0.1, metavar="M", help="For the ideal radius of the outer front wheel.")
+@options.settings
+def study(**keywords: Any) -> None:
+    """Compare the steering modes of a multi-axle vehicle."""
+    from tierod.report import study_page
+
+    found = tierod.study(**keywords)
+    for table in (study_page.radius_table(found), study_page.gain_table(found), study_page.conclusion_table(found)):
+        show_table(table.headers[0], table.headers[1:], table.rows)
+    print(keywords["report"])

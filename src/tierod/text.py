@@ -1,0 +1,13 @@
+"""Values as people read them, on the terminal and on pages."""
+
+from typing import Any
+
+import numpy as np
+
+
+def shown(value: Any) -> str:
+    if isinstance(value, bool | np.bool_):
+        return "yes" if value else "no"
+    if isinstance(value, float):
+        return "-" if value != value else f"{value + 0:.6g}"
+    return "" if value is None else str(value)
