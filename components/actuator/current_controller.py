@@ -27,6 +27,8 @@ HEADROOM = 0.97  # The share of the voltage that field weakening aims for.
 class CurrentController(Machine):
     """Sampled field-oriented current control of a PMSM, tuned by bandwidth, with an ideal inverter."""
 
+    importer_step = 1e-4
+
     control: str = option("torque", "What the demand is", choices=("torque", "current"))
 
     bandwidth: float = parameter(500.0, "Hz", "Bandwidth of the current loop", above=0)

@@ -4,6 +4,8 @@ from tierod.model import Component, States, expm1, input, output, parameter, pi,
 class LoadObserver(Component):
     """Estimates the load on a motor from its torque and its speed."""
 
+    importer_step = 1e-4
+
     bandwidth: float = parameter(20.0, "Hz", "Bandwidth of the estimate", above=0)
     inertia: float = parameter(1.855e-4, "kg.m2", "All inertia that the motor moves", above=0)
     sample_period: float = parameter(250e-6, "s", "Sample period", minimum=1e-6)

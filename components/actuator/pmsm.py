@@ -6,6 +6,8 @@ from .machine import Machine
 class Pmsm(Machine):
     """Permanent-magnet synchronous motor, surface or salient, in amplitude-invariant rotor (dq) coordinates."""
 
+    importer_step = 1e-4
+
     inertia: float = parameter(1.5e-4, "kg.m2", "Inertia of the rotor", above=0)
     viscous_friction: float = parameter(2e-4, "N.m.s/rad", "Viscous friction of the rotor", minimum=0)
     initial_speed: float = parameter(0.0, "rad/s", "Shaft speed at the start", tunable=False)

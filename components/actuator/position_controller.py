@@ -29,6 +29,8 @@ class PositionController(Component):
     limit further down can wind it up.
     """
 
+    importer_step = 1e-4
+
     bandwidth: float = parameter(7.0, "Hz", "Bandwidth of the position loop", above=0)
     speed_bandwidth: float = parameter(40.0, "Hz", "Bandwidth of the speed loop", above=0)
     sample_period: float = parameter(250e-6, "s", "Sample period", minimum=1e-6)

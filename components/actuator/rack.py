@@ -20,6 +20,8 @@ from tierod.model import (
 class Rack(Component):
     """A rack that is driven by force: its mass and the wheels', friction that sticks, damping and end stops."""
 
+    importer_step = 1e-4
+
     mass: float = parameter(4.0, "kg", "Mass of the rack", above=0)
     wheel_mass: float = parameter(122.0, "kg", "The wheels' inertia at the rack; 0 if the importer has them", minimum=0)
     friction: float = parameter(250.0, "N", "Friction without load", minimum=0)

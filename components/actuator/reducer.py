@@ -21,6 +21,8 @@ SCREW, PLANETARY = {"drive": "ball_screw"}, {"drive": "planetary"}
 class Reducer(Component):
     """The massless mesh from motor to rack, with backlash and losses: belt and ball screw, or planetary and pinion."""
 
+    importer_step = 1e-4
+
     drive: str = option("ball_screw", "The kind of reducer", choices=("ball_screw", "planetary"))
     temperatures: int = option(3, "Rows of the efficiency table", minimum=2, maximum=50)
     loads: int = option(3, "Columns of the efficiency table", minimum=2, maximum=50)

@@ -42,6 +42,7 @@ class SteerByWireActuator(Component):
     """A motor on a rack through a reducer, with its current, speed and position loops, in one FMU."""
 
     integrator = MIDPOINT
+    importer_step = 0.01
 
     control: str = option("position", "What the demand is", choices=("position", "torque", "current"))
     vehicle: str = option("car", "The set of defaults", choices=("car", "truck"))

@@ -11,3 +11,8 @@ def shown(value: Any) -> str:
     if isinstance(value, float):
         return "-" if value != value else f"{value + 0:.6g}"
     return "" if value is None else str(value)
+
+
+def printable(text: str) -> str:
+    """Without the control characters that XML cannot hold."""
+    return "".join(letter if letter.isprintable() or letter == "\n" else " " for letter in text)

@@ -17,7 +17,7 @@ from support.driving import built
 def test_is_valid_and_holds_no_python(source):
     file = built(source)
     assert validate_fmu(str(file)) == []
-    assert {Path(name).suffix for name in zipfile.ZipFile(file).namelist()} <= {".xml", ".c", ".so", ".dll", ".dylib"}
+    assert not [name for name in zipfile.ZipFile(file).namelist() if name.startswith("resources") or ".py" in name]
     description = read_model_description(file)
     assert all(each.description and (each.unit or each.type != "Real") for each in description.modelVariables)
     assert all(unit.baseUnit for unit in description.unitDefinitions)

@@ -1,73 +1,88 @@
 """tierod build"""
 
+import re
 from collections.abc import Iterable, Sequence
-from functools import cache
 from pathlib import Path
 
 from tierod import files
-from tierod.api.progress import progress
-from tierod.api.settings import File, Files, Settings, given
-from tierod.api.sources import Target, find_source
+from tierod.api.recipe import Recipe
+from tierod.api.settings import File, Files, Names, Settings, given, listed
+from tierod.api.sources import Target, find_source, system_path
+from tierod.api.system_source import system_source
+from tierod.api.targets import workspace
 from tierod.errors import InputError, unknown
+from tierod.export.supplier import Supplier
 from tierod.model.model import Model
-from tierod.toolchain import compiler, platforms
-from tierod.toolchain.cache import cached, digest
-from tierod.toolchain.platforms import Platform
-
-BACKENDS = ("native", "python")
+from tierod.ssp.flatten import Start
+from tierod.ssp.read_structure import find_structure
 
 
 def build(
     *sources: Target,
     output: File = "fmus",
-    platform: str | Iterable[str] | None = None,
+    platform: Names = None,
     backend: str = "native",
     set: Settings = None,
     parameters: Files = None,
+    without: Names = None,
+    name: str | None = None,
+    version: str = "",
+    author: str = "",
+    licence: File = "",
+    confidentiality: str = "internal",
+    protect: bool = False,
+    expose: Names = None,
 ) -> list[Path]:
     """Build each source into an FMU in the folder `output`, and return the files. All are written, or none."""
-    check_backend(backend)
-    chosen = platforms.choose(platform) if platform else None
-    settings = given(set, parameters)
+    if protect and backend == "python":
+        raise InputError("a Python FMU holds its source, so it cannot be protected: use the native back end")
+    if listed(expose) and not protect:
+        raise InputError("only a protected FMU hides parameters, so --expose needs --protect")
+    if name is not None and not re.fullmatch(r"[A-Za-z]\w{0,99}", name, re.ASCII):
+        raise InputError(f"the name '{name}' must be a letter followed by up to 99 letters, digits and underscores")
+    supplier = Supplier(version, author, _licence(licence), re.sub("[-_]", " ", confidentiality.lower()))
+    recipe, settings = Recipe.for_delivery(platform, backend, supplier), given(set, parameters)
     models: dict[Path, Model] = {}
     for source in sources:
-        model, _ = find_source(source).model(settings)
+        model = _model(source, settings, listed(without))
+        exposed = _exposed(model, listed(expose)) if protect else None
+        model = Model(model.component, model.options, model.starts, name or model.name, exposed)
         path = Path(output, f"{model.name}.fmu")
         files.check_destination(path)
         if any(path.name.lower() == other.name.lower() for other in models):
             raise InputError(f"two of the sources would both become {path}")
         models[path] = model
-    built = {path: fmu_bytes(model, chosen, backend) for path, model in models.items()}
+    built = {path: recipe.make(model) for path, model in models.items()}
     return [files.write(path, content) for path, content in built.items()]
 
 
-def check_backend(backend: str) -> None:
-    if backend not in BACKENDS:
-        raise InputError(unknown("there is no back end", backend, BACKENDS))
+def _model(source: Target, settings: Sequence[Start], without: Sequence[str]) -> Model:
+    if path := system_path(source):
+        with workspace() as folder:
+            return system_source(find_structure(path, folder), settings, without).model()[0]
+    if without:
+        raise InputError(f"--without leaves a component out of a system, and {source} is none")
+    return find_source(source).model(settings)[0]
 
 
-def fmu_bytes(model: Model, chosen: Sequence[Platform] | None, backend: str = "native") -> bytes:
-    """With no platforms chosen, it has all the usual ones."""
-    if backend == "python":
-        from tierod.export.python import python_fmu
-
-        return python_fmu(model, chosen)
-
-    def make() -> bytes:
-        from tierod.export.native import native_fmu
-
-        with progress(f"Building {model.name} (the first build for a platform can take a minute)"):
-            return native_fmu(model, chosen or platforms.choose(None))
-
-    # A user's class can import or read anything, so only tracing tells whether it changed.
-    if not model.component.__module__.startswith("tierod."):
-        return make()
-    recipe = model.component.__qualname__, model.name, model.options, sorted(model.starts.items()), chosen
-    return cached(digest(_our_code(), compiler.identity(), repr(recipe)), make)
+def _exposed(model: Model, names: Iterable[str]) -> list[str]:
+    """A name may also stand for all the elements of a vector or a table."""
+    known, exposed = [each.name for each in model.parameters], []
+    for name in names:
+        pattern = re.escape(name.replace(".", "_")) + r"(_(\d+|[xyz]|left|right))*"
+        if not (found := [each for each in known if re.fullmatch(pattern, each)]):
+            raise InputError(unknown(f"{model.name} has no parameter", name, known))
+        exposed += [name] if name in known else found
+    return exposed
 
 
-@cache
-def _our_code() -> str:
-    folders = [compiler.package_folder(name) for name in ("tierod", "tierod.components")]
-    sources = (file for folder in folders for pattern in ("*.py", "*.c") for file in sorted(folder.rglob(pattern)))
-    return digest(*(file.read_bytes() for file in sources))
+def _licence(licence: File) -> str:
+    """The text of a file, or else a name such as MIT."""
+    path = Path(licence)
+    if (
+        isinstance(licence, str)
+        and path.suffix.lower() not in (".txt", ".md")
+        and not (len(licence) < 200 and path.is_file())
+    ):
+        return licence
+    return files.read(path, 2**20).decode("utf-8-sig", errors="replace")

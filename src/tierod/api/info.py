@@ -8,8 +8,8 @@ from typing import Any
 from tierod import files
 from tierod.api.pack import parameters_of
 from tierod.api.settings import File, Files, Settings, given
-from tierod.api.sources import Target, find_source
-from tierod.api.targets import Loader, fmu_path, system_path, workspace
+from tierod.api.sources import Target, find_source, system_path
+from tierod.api.targets import Loader, fmu_path, workspace
 from tierod.master.network import Network
 from tierod.model.layout import options_of
 from tierod.model.variable import Variable

@@ -6,9 +6,10 @@ from pathlib import Path
 
 from tierod import files
 from tierod.api.catalogue import systems
+from tierod.api.recipe import Recipe
 from tierod.api.settings import File, Files, Settings, given
-from tierod.api.sources import identifier
-from tierod.api.targets import Loader, system_path, workspace
+from tierod.api.sources import identifier, system_path
+from tierod.api.targets import Loader, workspace
 from tierod.errors import InputError, unknown
 from tierod.fmu.archive import Fmu
 from tierod.fmu.description import Description
@@ -25,7 +26,6 @@ from tierod.ssp.document import (
     Times,
 )
 from tierod.ssp.write import package
-from tierod.toolchain import platforms
 from tierod.values import Quantity
 
 
@@ -42,7 +42,7 @@ def pack(
         raise InputError(unknown("there is no .ssd file, .ssp file or system", str(system), systems()))
     files.check_destination(output, ".ssp")
     with workspace() as folder:
-        loader = Loader(folder, platforms.choose(platform) if platform else None, build_in=True)
+        loader = Loader(folder, Recipe.for_delivery(platform), build_in=True)
         network = loader.load(system, given(set, parameters))
         content = packed(network, network.experiment.with_choices())
     if foreign := [name for name, member in network.members.items() if member.starts and not member.built_in]:

@@ -7,9 +7,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from tierod import files
-from tierod.api.build import check_backend
 from tierod.api.fmpy_run import run_in_fmpy
 from tierod.api.progress import progress
+from tierod.api.recipe import Recipe
 from tierod.api.settings import File, Files, Settings, given
 from tierod.api.sources import Target
 from tierod.api.targets import Loader, workspace
@@ -39,11 +39,12 @@ class Simulation(simulation.Simulation):
         set: Settings = None,
         parameters: Files = None,
     ) -> None:
-        check_backend(backend)
         if master not in ALGORITHMS:
             raise InputError(unknown("a Simulation has no master", master, ALGORITHMS))
         with ExitStack() as cleanup:
-            network = Loader(cleanup.enter_context(workspace()), backend=backend).load(target, given(set, parameters))
+            network = Loader(cleanup.enter_context(workspace()), Recipe(backend=backend)).load(
+                target, given(set, parameters)
+            )
             self.experiment = network.experiment.with_choices(start_time, None, step)
             super().__init__(network, self.experiment.step, self.experiment.start_time, master)
             # The FMUs are freed first, and then their folder goes.
@@ -73,12 +74,11 @@ def run(
     """Run a component, an FMU or a system. `output` is a result file to write, and `report` a page of plots."""
     files.check_destination(output, *SUFFIXES)
     files.check_destination(report, ".html")
-    check_backend(backend)
     if master not in MASTERS:
         raise InputError(unknown("there is no master", master, MASTERS))
     procedure = None if manoeuvre is None else find_procedure(manoeuvre)
     with workspace() as folder:
-        loader = Loader(folder, backend=backend, build_in=master == "fmpy")
+        loader = Loader(folder, Recipe(backend=backend), build_in=master == "fmpy")
         network = loader.load(target, given(set, parameters))
         times = network.experiment.with_choices(start_time, stop_time, step)
 

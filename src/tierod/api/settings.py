@@ -19,7 +19,12 @@ from tierod.values import as_quantity, coerce
 
 File = str | PathLike[str]
 Files = File | Iterable[File] | None
+Names = str | Iterable[str] | None
 Settings = Mapping[str, Any] | None
+
+
+def listed(names: Names) -> list[str]:
+    return [names] if isinstance(names, str) else list(names or ())
 
 
 def given(set: Settings, parameters: Files) -> list[Start]:
@@ -51,8 +56,8 @@ def settle(
             with _from(start):
                 if variable:
                     raise InputError(f"'{prefix}{start.name}' is computed, so it cannot be set")
-                settable = [prefix + name for name, each in variables.items() if each.start is not None]
-                raise InputError(unknown(f"{owner} has no option, parameter or input", prefix + start.name, settable))
+                known = [prefix + name for name in settable(variables)]
+                raise InputError(unknown(f"{owner} has no option, parameter or input", prefix + start.name, known))
     values = {}
     for name, start in winners.items():
         variable = variables[name]
@@ -63,6 +68,10 @@ def settle(
                 value = as_quantity(value, prefix + name)
             values[name] = coerce(carry(value, start.route, unit), variable, unit, prefix + name)
     return values, unused
+
+
+def settable(variables: Mapping[str, Variable]) -> list[str]:
+    return [name for name, each in variables.items() if each.start is not None]
 
 
 def _elements(start: Start, variables: Mapping[str, Variable]) -> Iterator[Start]:

@@ -59,11 +59,19 @@ def find_source(source: Target, folder: Path = Path()) -> Source:
 
         template, starts = read_chrono(folder / text)
         return Source(components()[template], identifier(Path(text).stem, template), starts)
-    if text in systems() or Path(text).suffix.lower() in (".ssp", ".ssd"):
-        raise InputError(f"{text} is a system, not a component: `tierod pack` gives it as one file")
+    if system_path(text):
+        raise InputError(f"{text} is a system, but a component is needed here")
     if (folder / text).exists():
         raise InputError(f"{text} is not a component's name, a Chrono .json file or a .py file")
     raise InputError(unknown("there is no file, component or system", text, [*components(), *systems()]))
+
+
+def system_path(target: Target) -> Path | None:
+    """The package, folder or SSD file of a target that is a system."""
+    if isinstance(target, type) or str(target) in components():
+        return None
+    path = systems().get(str(target), Path(target))
+    return path if path.suffix.lower() in (".ssp", ".ssd") or (str(target) and path.is_dir()) else None
 
 
 def identifier(text: str, kind: str) -> str:

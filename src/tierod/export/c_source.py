@@ -1,4 +1,4 @@
-"""A traced model and the FMI runtime as one ISO C file."""
+"""A traced model and the FMI runtime as ISO C."""
 
 import math
 from collections.abc import Iterable
@@ -10,28 +10,54 @@ from tierod.model.kernel import MAX_TICKS
 from tierod.model.model import Model, start_values
 from tierod.model.variable import Variable
 
+_HEAD = """\
+/* {name}: an FMI 2.0 co-simulation FMU made by tierod. Needs ISO C99 and libm. */
 
-def c_source(model: Model, trace: Trace, guid: str) -> str:
+#ifndef FMI2_OVERRIDE_FUNCTION_PREFIX
+#undef FMI2_FUNCTION_PREFIX
+#define FMI2_FUNCTION_PREFIX {name}_
+#endif
+
+"""
+
+
+def source_file(model: Model, code: str, guid: str) -> str:
+    """The one file that goes into the FMU's sources. It has no global symbols but the prefixed FMI functions."""
+    return _HEAD.format(name=model.name) + identity(model, guid, "static ") + "\n" + code
+
+
+def identity(model: Model, guid: str, storage: str = "") -> str:
+    """What differs between FMUs that share their compiled code."""
+    starts = ", ".join(map(c_number, start_values(model.variables).values()))
+    return f'{storage}const char the_guid[40] = "{guid}";\n{storage}const double starts[] = {{{starts}}};\n'
+
+
+def shared_code(code: str) -> str:
+    return "extern const char the_guid[40];\nextern const double starts[];\n" + code
+
+
+def c_code(model: Model, trace: Trace) -> str:
     sizes = {section.upper(): offset for section, offset in trace.offsets.items()}
     sizes |= {"SIZE": trace.size, "VARIABLE_COUNT": len(model.variables), "STATE_COUNT": len(trace.states)}
     sizes |= {"REQUIREMENT_COUNT": len(trace.requirements), "MAX_TICKS": MAX_TICKS}
     inspected = set().union(*trace.dependencies("inspect").values())
     sizes["ONLY_PARAMETERS_REQUIRED"] = int(all(place < len(model.parameters) for place in inspected))
+    sizes["PROTECTED"] = int(model.exposed is not None)
     seldom = ["derive", "inspect"] if sizes["ONLY_PARAMETERS_REQUIRED"] else ["derive"]
-    starts = start_values(model.variables)
+    states = ["an inner value" if sizes["PROTECTED"] else name for name in trace.states]
+    messages = [("", "") if sizes["PROTECTED"] else rule.words for rule in trace.requirements]
     generated = [
-        f"#define GUID {_text(guid)}",
         "enum { " + ", ".join(f"{name} = {value}" for name, value in sizes.items()) + " };",
-        _table("Variable variables[]", (_variable(each, starts[each.name]) for each in model.variables)),
-        _table("char *const state_names[]", map(_text, trace.states), "0"),
-        _table("char *const messages[][2]", (_braces(*map(_text, rule.words)) for rule in trace.requirements)),
+        _table("Variable variables[]", map(_variable, model.variables)),
+        _table("char *const state_names[]", map(_text, states), "0"),
+        _table("char *const messages[][2]", (_braces(*map(_text, words)) for words in messages)),
         *("UNHURRIED " * (name in seldom) + c_function(name, routine) for name, routine in trace.routines.items()),
     ]
     runtime = files("tierod.export").joinpath("runtime.c").read_text(encoding="utf-8")
-    return runtime.replace("MODEL_IDENTIFIER", model.name).replace("/* THE MODEL */", "\n\n".join(generated))
+    return runtime.replace("/* THE MODEL */", "\n\n".join(generated))
 
 
-def _variable(variable: Variable, start: float) -> str:
+def _variable(variable: Variable) -> str:
     role = {"input": "INPUT", "parameter": variable.variability.upper()}.get(variable.causality, "COMPUTED")
     kind = "INTEGER" if variable.type == "Enumeration" else variable.type.upper()
     limits = variable.range
@@ -39,7 +65,7 @@ def _variable(variable: Variable, start: float) -> str:
     high = math.nextafter(limits.high, -math.inf) if limits.excludes_high else limits.high
     if role == "INPUT" and not variable.items:
         low, high = -math.inf, math.inf
-    numbers = (start, max(low, -1.7976931348623157e308), min(high, 1.7976931348623157e308))
+    numbers = (max(low, -1.7976931348623157e308), min(high, 1.7976931348623157e308))
     return _braces(*map(c_number, numbers), kind, role, _text(variable.name), _text(variable.allowed))
 
 

@@ -8,9 +8,11 @@ from lxml import etree
 
 from tierod import __version__, units
 from tierod.errors import InputError, ModelError
+from tierod.export.supplier import Supplier
 from tierod.export.trace import Trace
 from tierod.model.model import Model
 from tierod.model.variable import Variable
+from tierod.text import printable
 
 _EVERY_FMU = ["canHandleVariableCommunicationStepSize", "canNotUseMemoryManagementFunctions"]
 _EVERY_FMU += ["canGetAndSetFMUstate", "canSerializeFMUstate"]
@@ -19,18 +21,25 @@ _EVERY_FMU += ["canGetAndSetFMUstate", "canSerializeFMUstate"]
 _DISPLAY_UNITS = {"rad": "deg", "rad/s": "deg/s", "m/s": "km/h", "m": "mm", "K": "degC"}
 
 
-def model_description(model: Model, trace: Trace | None, guid: str, native: bool) -> bytes:
+def model_description(model: Model, trace: Trace | None, guid: str, native: bool, supplier: Supplier) -> bytes:
     """Without a trace, each output is declared to depend on everything."""
     root = etree.Element("fmiModelDescription", fmiVersion="2.0", modelName=model.name, guid=guid)
     _set(root, description=model.description, generationTool=f"tierod {__version__}", variableNamingConvention="flat")
+    _set(root, author=supplier.author, version=supplier.version, license=supplier.licence_name)
     capabilities = dict.fromkeys([*_EVERY_FMU, "canInterpolateInputs" if native else "needsExecutionTool"], "true")
     simulation = _add(root, "CoSimulation", modelIdentifier=model.name, **capabilities)
-    if native:
+    if native and model.exposed is None:
         _add(_add(simulation, "SourceFiles"), "File", name=f"{model.name}.c")
     _unit_definitions(root, model.variables)
     _type_definitions(root, model.variables)
     _add(_add(root, "LogCategories"), "Category", name="logStatusError", description="Why a call failed")
-    _add(root, "DefaultExperiment", startTime="0", stopTime="1", stepSize="0.001")
+    _add(
+        root,
+        "DefaultExperiment",
+        startTime="0",
+        stopTime=repr(model.stop_time),
+        stepSize=repr(min(model.component.importer_step, 1e-3)),
+    )
     variables = _add(root, "ModelVariables")
     for reference, variable in enumerate(model.variables):
         _variable(variables, reference, variable)
@@ -107,4 +116,4 @@ def _add(parent: Any, tag: str, **attributes: str | None) -> Any:
 def _set(element: Any, **attributes: str | None) -> None:
     for name, value in attributes.items():
         if value:
-            element.set(name, "".join(letter if letter.isprintable() else " " for letter in value))
+            element.set(name, printable(value))

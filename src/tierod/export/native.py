@@ -5,29 +5,52 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from os import cpu_count
 
-from tierod.export.c_source import c_source
+from tierod.export import c_source
 from tierod.export.description import model_description
+from tierod.export.enclosures import enclosures
+from tierod.export.reference import native_player
+from tierod.export.supplier import Supplier
 from tierod.export.trace import Trace
 from tierod.files import zipped
 from tierod.model.model import Model
 from tierod.toolchain.cache import digest
 from tierod.toolchain.compiler import compile_library
-from tierod.toolchain.platforms import Platform
+from tierod.toolchain.platforms import HOST, Platform
+
+_traced: dict[object, tuple[Trace, str]] = {}  # Of tierod's own components, whose code does not change as it runs.
 
 
 def guid_of(*content: str | bytes) -> str:
     return f"{{{uuid.UUID(digest(*content)[:32])}}}"
 
 
-def native_fmu(model: Model, platforms: Sequence[Platform]) -> bytes:
-    trace = Trace(model)
-    guid = guid_of(c_source(model, trace, ""), model_description(model, trace, "", native=True))
-    source = c_source(model, trace, guid)
+def native_fmu(model: Model, platforms: Sequence[Platform], supplier: Supplier | None) -> bytes:
+    """Without a supplier, it has only what it needs to run."""
+    trace, code = _trace(model)
+    guid = guid_of(code, model_description(model, trace, "", True, supplier or Supplier()))
+    description = {"modelDescription.xml": model_description(model, trace, guid, True, supplier or Supplier())}
+
+    def binary(platform: Platform) -> dict[str, bytes]:
+        library = compile_library(c_source.shared_code(code), model.name, platform, c_source.identity(model, guid))
+        return {f"binaries/{platform.folder}/{model.name}{platform.extension}": library}
+
     with ThreadPoolExecutor(cpu_count()) as pool:
-        libraries = pool.map(lambda platform: compile_library(source, model.name, platform), platforms)
-        binaries = {
-            f"binaries/{platform.folder}/{model.name}{platform.extension}": library
-            for platform, library in zip(platforms, libraries, strict=True)
+        members = description | {
+            name: library for each in pool.map(binary, platforms) for name, library in each.items()
         }
-    description = model_description(model, trace, guid, native=True)
-    return zipped({"modelDescription.xml": description, **binaries, f"sources/{model.name}.c": source.encode()})
+    if model.exposed is None:
+        members[f"sources/{model.name}.c"] = c_source.source_file(model, code, guid).encode()
+    if supplier:
+        members |= enclosures(model, supplier, native_player(zipped(description | binary(HOST))), ["tierod"])
+    return zipped(members)
+
+
+def _trace(model: Model) -> tuple[Trace, str]:
+    key = model.component, repr((model.options, model.exposed, model.frozen))
+    if key in _traced:
+        return _traced[key]
+    trace = Trace(model)
+    traced = trace, c_source.c_code(model, trace)
+    if model.component.__module__.startswith("tierod.components."):
+        _traced[key] = traced
+    return traced

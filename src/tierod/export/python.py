@@ -7,7 +7,10 @@ from pathlib import Path
 from tierod import __version__
 from tierod.errors import InputError, ModelError
 from tierod.export.description import model_description
-from tierod.export.native import guid_of
+from tierod.export.enclosures import enclosures
+from tierod.export.native import guid_of, native_fmu
+from tierod.export.reference import native_player, python_player
+from tierod.export.supplier import Supplier
 from tierod.export.trace import Trace
 from tierod.files import zipped
 from tierod.model.diagnosis import naming_the_line
@@ -33,8 +36,8 @@ class Model(tierod.export.slave.Slave):
 """
 
 
-def python_fmu(model: Model, platforms: Sequence[Platform] | None) -> bytes:
-    """With no platforms given, it has all that PythonFMU has."""
+def python_fmu(model: Model, platforms: Sequence[Platform] | None, supplier: Supplier | None) -> bytes:
+    """With no platforms given, it has all that PythonFMU has. Without a supplier, it has only what it needs to run."""
     folders = list(_BINARIES) if platforms is None else [platform.folder for platform in platforms]
     for platform in platforms or ():
         if platform.folder not in _BINARIES:
@@ -52,16 +55,22 @@ def python_fmu(model: Model, platforms: Sequence[Platform] | None) -> bytes:
         trace = Trace(model)
     except ModelError:
         trace = None
-    guid = guid_of(script, model_description(model, trace, "", native=False))
-    members = {"modelDescription.xml": model_description(model, trace, guid, native=False)}
+    guid = guid_of(script, model_description(model, trace, "", False, supplier or Supplier()))
+    members = {"modelDescription.xml": model_description(model, trace, guid, False, supplier or Supplier())}
     for folder in folders:
         binary = package_folder("pythonfmu") / "resources" / "binaries" / folder / _BINARIES[folder]
         members[f"binaries/{folder}/{model.name}{PLATFORMS[folder].extension}"] = binary.read_bytes()
+    if supplier:
+        # The native FMU gives the same results much sooner, where there can be one.
+        player = native_player(native_fmu(model, [HOST], None)) if trace else python_player(model)
+        members |= enclosures(model, supplier, player, ["tierod", "pythonfmu"])
     return zipped(members | {f"resources/{name}": content for name, content in resources.items()})
 
 
 def _embedded(model: Model) -> tuple[str, dict[str, bytes]]:
     """The module that holds the component. A user's is named by its content, since FMUs share one interpreter."""
+    if hasattr(model.component, "__stop_time__"):
+        raise InputError("a system as one FMU needs the native back end")
     module = inspect.getmodule(model.component)
     if module is None or getattr(module, model.component.__name__, None) is not model.component:
         raise InputError("a Python FMU needs a class that stands at the top level of its file")

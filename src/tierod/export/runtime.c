@@ -1,10 +1,3 @@
-/* MODEL_IDENTIFIER: an FMI 2.0 co-simulation FMU made by tierod. Needs ISO C99 and libm. */
-
-#ifndef FMI2_OVERRIDE_FUNCTION_PREFIX
-#undef FMI2_FUNCTION_PREFIX
-#define FMI2_FUNCTION_PREFIX MODEL_IDENTIFIER_
-#endif
-
 #include <math.h>
 #include <stdarg.h>
 #include <stdint.h>
@@ -31,13 +24,15 @@ typedef enum { REAL, INTEGER, BOOLEAN, STRING } Type;
 typedef enum { FIXED, TUNABLE, INPUT, COMPUTED } Role;
 
 typedef struct {
-    double start, low, high;
+    double low, high;
     Type type;
     Role role;
     const char *name, *allowed;
 } Variable;
 
-/* The model keeps everything in one array, whose sections start at PARAMETERS, INPUTS, OUTPUTS, SLOPES, TIME, STEP,
+/* `the_guid` and `starts`, the variables' start values, are declared ahead of this file.
+
+   The model keeps everything in one array, whose sections start at PARAMETERS, INPUTS, OUTPUTS, SLOPES, TIME, STEP,
    LEFT, STATES and FINDINGS. A value reference is a place in it.
 
      derive      constants, from the parameters
@@ -157,7 +152,9 @@ static fmi2Status check(Instance *self) {
     const double *findings = self->state.v + FINDINGS;
     inspect(self->state.v);
     for (int i = 0; i < REQUIREMENT_COUNT; i++)
-        if (findings[2 * i] == 0) return fail(self, "%s%.10g%s", messages[i][0], findings[2 * i + 1], messages[i][1]);
+        if (findings[2 * i] == 0)
+            return PROTECTED ? fail(self, "the parameters or inputs are outside what this FMU is valid for")
+                             : fail(self, "%s%.10g%s", messages[i][0], findings[2 * i + 1], messages[i][1]);
     return check_finite(self);
 }
 
@@ -185,7 +182,7 @@ fmi2Status fmi2Reset(fmi2Component c) {
     Instance *self = c;
     if (!self) return fmi2Error;
     memset(&self->state, 0, sizeof self->state);
-    for (int i = 0; i < VARIABLE_COUNT; i++) self->state.v[i] = variables[i].start;
+    for (int i = 0; i < VARIABLE_COUNT; i++) self->state.v[i] = starts[i];
     self->state.phase = INSTANTIATED;
     self->state.stale = 1;
     return fmi2OK;
@@ -196,8 +193,8 @@ fmi2Component fmi2Instantiate(fmi2String name, fmi2Type type, fmi2String guid, f
     (void)resources, (void)visible, (void)logging;
     if (!name) name = "";
     if (type != fmi2CoSimulation) return refuse(callbacks, name, "this FMU is for co-simulation only");
-    if (!guid || strcmp(guid, GUID))
-        return refuse(callbacks, name, "the GUID is %s, but must be %s", guid ? guid : "missing", GUID);
+    if (!guid || strcmp(guid, the_guid))
+        return refuse(callbacks, name, "the GUID is %s, but must be %s", guid ? guid : "missing", the_guid);
     Instance *self = calloc(1, sizeof *self + strlen(name) + 1);
     if (!self) return refuse(callbacks, name, "out of memory");
     self->name = strcpy((char *)(self + 1), name);
@@ -400,7 +397,7 @@ static uint64_t checksum(const State *state) {
     return hash;
 }
 
-static int is_ours(const Snapshot *snapshot) { return snapshot && !memcmp(snapshot->guid, GUID "\0", sizeof snapshot->guid); }
+static int is_ours(const Snapshot *snapshot) { return snapshot && !memcmp(snapshot->guid, the_guid, sizeof the_guid); }
 
 fmi2Status fmi2GetFMUstate(fmi2Component c, fmi2FMUstate *saved) {
     Instance *self = c;
@@ -409,7 +406,7 @@ fmi2Status fmi2GetFMUstate(fmi2Component c, fmi2FMUstate *saved) {
     Snapshot *snapshot = *saved ? *saved : calloc(1, sizeof *snapshot);
     if (!snapshot) return fail(self, "out of memory");
     snapshot->state = self->state;
-    memcpy(snapshot->guid, GUID, sizeof GUID);
+    memcpy(snapshot->guid, the_guid, sizeof the_guid);
     *saved = snapshot;
     return fmi2OK;
 }

@@ -56,6 +56,7 @@ class Trace:
         (clock,), (length,), (left,) = (self._allot(name, [name]).values() for name in ("time", "step", "left"))
         time, u = self._read(clock), self._all(inputs)
         p: Any = {name: Symbol(self._symbols[place], place, self._tables) for name, place in parameters.items()}
+        p |= model.frozen
         continuous = {each.name: slopes[each.name] for each in model.inputs if each.variability == "continuous"}
         step = Step(time, self._read(length), p, u, self._all(continuous))
 

@@ -1,6 +1,7 @@
 """One running copy of an FMU."""
 
 import ctypes
+from collections.abc import Iterable, Mapping
 from contextlib import chdir
 from typing import Any
 
@@ -52,14 +53,37 @@ class Instance:
         except FMICallException as error:
             raise RunError(self.failure(error.status, f"in {error.function}")) from error
 
+    def get_all(self, names: Iterable[str]) -> dict[str, Any]:
+        values = dict.fromkeys(names)
+        for access, group, references in self._grouped(values):
+            got = self.call("get" + access, references)
+            texts = access == "String"
+            values.update(
+                zip(
+                    group,
+                    ((each or b"").decode(errors="replace") if texts else _CAST[access](each) for each in got),
+                    strict=True,
+                )
+            )
+        return values
+
+    def set_all(self, values: Mapping[str, float | str]) -> None:
+        for access, group, references in self._grouped(values):
+            self.call("set" + access, references, [_CAST[access](values[name]) for name in group])
+
     def get(self, name: str) -> Any:
-        access = _ACCESS[self.description.variables[name].type]
-        (value,) = self.call("get" + access, [self.description.references[name]])
-        return (value or b"").decode(errors="replace") if access == "String" else _CAST[access](value)
+        return self.get_all([name])[name]
 
     def set(self, name: str, value: float | str) -> None:
-        access = _ACCESS[self.description.variables[name].type]
-        self.call("set" + access, [self.description.references[name]], [_CAST[access](value)])
+        self.set_all({name: value})
+
+    def _grouped(self, names: Iterable[str]) -> list[tuple[str, list[str], list[int]]]:
+        groups: dict[str, list[str]] = {}
+        for name in names:
+            groups.setdefault(_ACCESS[self.description.variables[name].type], []).append(name)
+        return [
+            (access, group, [self.description.references[name] for name in group]) for access, group in groups.items()
+        ]
 
     def failure(self, status: int, when: str) -> str:
         """The sentence for a call that returned this status."""

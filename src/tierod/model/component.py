@@ -45,6 +45,9 @@ class Component:
     integrator: ClassVar[Integrator] = DORMAND_PRINCE
     """Integrates `rates`, together with those of every part."""
 
+    importer_step: ClassVar[float] = 1e-3
+    """The longest step at which it can be relied on in a closed loop with other FMUs."""
+
     _instant: Any
     _node: Any
 

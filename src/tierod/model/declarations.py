@@ -150,6 +150,6 @@ def part(component: type[T], /, *, when: Any = None, **wiring: Any) -> T:
     return cast(T, Declaration("part", component, traits={"when": when or {}}, wiring=wiring))
 
 
-def expose(source: str, /, *, when: Mapping[str, Any] | None = None) -> Any:
-    """Makes "part.output" an output of the assembly, with the unit and meaning that it has there."""
-    return Declaration("exposed", source, traits={"when": when or {}})
+def expose(source: str, /, *, local: bool = False, when: Mapping[str, Any] | None = None) -> Any:
+    """Makes "part.output" an output of the assembly, or a local, with the unit and meaning that it has there."""
+    return Declaration("exposed", source, traits={"when": when or {}}, flags=_flags(local=local))

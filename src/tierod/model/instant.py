@@ -61,7 +61,7 @@ class Instant:
             case "state" if self._state is not None:
                 return combine(self._state.__getitem__, names)
             case "exposed":
-                return self._follow(node, declaration.default)
+                return follow(self[node], declaration.default)
         flat = _flatten(node, declaration.attribute, evaluate(declaration.default, self[node]))
         return combine(flat.__getitem__, names)
 
@@ -69,13 +69,15 @@ class Instant:
         if name not in node.wires:
             return outside[name]
         owner, source, index = node.wires[name]
-        value = self._follow(owner, source) if isinstance(source, str) else evaluate(source, self[owner])
+        value = follow(self[owner], source) if isinstance(source, str) else evaluate(source, self[owner])
         return leaves(value)[index] if index is not None and has_parts(value) else value
 
-    def _follow(self, node: Node, path: str) -> Any:
-        node, attribute, index = node.locate(path)
-        value = getattr(self[node], attribute)
-        return value if index is None else leaves(value)[index]
+
+def follow(component: Component, path: str) -> Any:
+    """The value of "part.variable", where the variable may be one element, by its flat name."""
+    node, attribute, index = component._node.locate(path)
+    value = getattr(component._instant[node], attribute)
+    return value if index is None else leaves(value)[index]
 
 
 def named_states(node: Node, method: str, states: States) -> dict[str, float]:

@@ -107,6 +107,9 @@ class Node:
         value = self.options[declaration.attribute]
         return number(value) if isinstance(value, bool) else value  # Python's ~True is -2.
 
+    def __getitem__(self, node: "Node") -> Component:
+        return node.view(self)
+
     def view(self, instant: Any) -> Component:
         component = object.__new__(self.component)
         vars(component).update(_instant=instant, _node=self)
@@ -128,8 +131,9 @@ class Node:
     def _declare(self, declaration: Declaration) -> None:
         if declaration.kind == "exposed":
             originals = self._variables_at(declaration.default)
+            causality = "local" if "local" in declaration.flags or self.prefix else "output"
             labels = self._labels_at(declaration.default)
-            variables = combine(lambda original: replace(original, causality="output", start=None), originals)
+            variables = combine(lambda original: replace(original, causality=causality, start=None), originals)
         else:
             labels = self._labels(declaration)
             variables = combine(lambda label: self._element(declaration, label), labels)

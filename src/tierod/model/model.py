@@ -1,7 +1,8 @@
 """A component made definite: its options, its start values and the name of its FMU."""
 
 import inspect
-from collections.abc import Mapping
+import re
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -12,7 +13,10 @@ from tierod.model.variable import Variable
 
 
 class Model:
-    """Its variables are in the order of their value references: parameters, inputs, outputs, locals."""
+    """Its variables are in the order of their value references: parameters, inputs, outputs, locals.
+
+    With `exposed`, it is protected: only those parameters are left, the others are `frozen`, and there are no locals.
+    """
 
     def __init__(
         self,
@@ -20,6 +24,7 @@ class Model:
         options: Mapping[str, Any] | None = None,
         starts: Mapping[str, float] | None = None,
         name: str = "",
+        exposed: Collection[str] | None = None,
     ) -> None:
         self.component, self.name, self.starts = component, name or component.__name__, dict(starts or {})
         self.root = Node(component, options or {})
@@ -28,6 +33,21 @@ class Model:
             replace(variable, start=self.starts[name]) if name in self.starts else variable
             for name, variable in self._public().items()
         ]
+        self.exposed = None if exposed is None else sorted(exposed)
+        self.frozen: dict[str, float] = {}
+        self.hidden: list[str] = []
+        if exposed is not None:
+            hidden = [
+                each for each in variables if each.causality in ("parameter", "local") and each.name not in exposed
+            ]
+            self.frozen = start_values([each for each in hidden if each.causality == "parameter"])
+            self.hidden = [*(each.name for each in hidden), *self.options]
+            names = set(self.hidden) - self.options.keys()
+            variables = [
+                replace(each, description=self.discreet(each.description))
+                for each in variables
+                if each.name not in names
+            ]
         self.parameters = [variable for variable in variables if variable.causality == "parameter"]
         self.inputs = [variable for variable in variables if variable.causality == "input"]
         self.outputs = [variable for variable in variables if variable.causality == "output"]
@@ -41,8 +61,22 @@ class Model:
                 raise InputError(variable.refusal(value))
 
     @property
+    def stop_time(self) -> float:
+        """Of the default experiment. An assembly that was made from a system has that system's."""
+        return float(getattr(self.component, "__stop_time__", 1))
+
+    @property
     def description(self) -> str:
-        return summary(self.component)
+        return summary(self.component) if self.exposed is None else ""
+
+    def discreet(self, text: str) -> str:
+        """The text, unless it gives away a hidden name."""
+        words = text.lower().replace("_", " ")
+        return (
+            ""
+            if any(re.sub(r"(_(\d+|[xyz]))+$", "", name).lower().replace("_", " ") in words for name in self.hidden)
+            else text
+        )
 
     def _public(self) -> dict[str, Variable]:
         """Every variable that no wire feeds. A part's outputs stay inside, and so do states that start with "_"."""

@@ -1,7 +1,7 @@
 """A hierarchy of systems as plain components, start values and links."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -50,6 +50,8 @@ class FlatSystem:
         self._collect(system, "")
         self.outputs = {name: each for name, each in system.connectors.items() if each.kind not in _INWARD}
         self.wires = [wire for port in list(self._fed) if port.element in self.components for wire in self._from(port)]
+        inlets = (Port("", name) for name, each in system.connectors.items() if each.kind in _INWARD)
+        self.inlets = [wire for port in inlets for wire in self._from(port) if wire.target.element]
         self._bind_all(system, "")
 
     def bind(self, start: Start, scope: str = "") -> None:
@@ -64,6 +66,22 @@ class FlatSystem:
                 self._bind_connector(port, start)
                 return
         self.unused.append(replace(start, name=whole))
+
+    def check_settings(self, settable: Mapping[str, Iterable[str]]) -> None:
+        """Refuse what a user has set in vain, given the variables of each component that can be set."""
+        fed = {wire.target: wire.source for wire in self.wires}
+        for port in (
+            Port(name, start.name) for name, starts in self.starts.items() for start in starts if start.required
+        ):
+            if port in fed:
+                raise InputError(f"'{port}' is connected to {fed[port]}, so it cannot be set")
+        for start in (each for each in self.unused if each.required):
+            known = [
+                *(wire.source.name for wire in self.inlets),
+                *(f"{owner}.{name}" for owner, names in settable.items() for name in names),
+            ]
+            problem = unknown("the system has no parameter or input", start.name, known)
+            raise InputError(f"{start.origin}: {problem}" if start.origin else problem)
 
     def _bind_connector(self, port: Port, start: Start) -> None:
         wires = [wire for wire in self._from(port) if wire.target.element in self.components]

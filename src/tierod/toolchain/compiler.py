@@ -16,7 +16,7 @@ from tierod.toolchain.platforms import Platform
 _TARGETS = {"windows": "{}-windows-gnu", "linux": "{}-linux-gnu.2.17", "darwin": "{}-macos.11.0"}
 
 # Without fused multiply-adds, every platform and Python round alike. Stripping keeps build paths out.
-_FLAGS = ["-shared", "-std=c99", "-O2", "-ffp-contract=off", "-fno-math-errno", "-fvisibility=hidden", "-s"]
+_FLAGS = ["-fPIC", "-std=c99", "-O2", "-ffp-contract=off", "-fno-math-errno", "-fvisibility=hidden", "-s"]
 
 
 def package_folder(name: str) -> Path:
@@ -33,30 +33,34 @@ def identity() -> str:
     return digest(version("ziglang"), version("fmpy"), Path(__file__).read_bytes())
 
 
-def compile_library(source: str, name: str, platform: Platform) -> bytes:
-    """The source may include the FMI headers."""
+def compile_library(source: str, name: str, platform: Platform, data: str = "") -> bytes:
+    """The source may include the FMI headers. It is compiled once, whatever `data` it is then linked with."""
 
     def one(machine: str) -> bytes:
-        target = _TARGETS[platform.system].format(machine)
-        file = name + platform.extension
-        return cached(digest(identity(), source, file, target), lambda: _compile(source, file, target))
+        target, file = _TARGETS[platform.system].format(machine), name + platform.extension
+        code = cached(
+            digest(identity(), source, target), lambda: _zig(target, ["-c"], {"model.c": source.encode()}, "model.o")
+        )
+        flags = ["-shared", "-lm", *(["-Wl,-x", f"-Wl,-install_name,@rpath/{file}"] if "macos" in target else [])]
+        inputs = {"model.o": code, "data.c": data.encode()}
+        return cached(digest(identity(), code, data, file, target), lambda: _zig(target, flags, inputs, file))
 
     slices = [one(machine) for machine in platform.machines]
     return slices[0] if len(slices) == 1 else _universal(slices)
 
 
-def _compile(source: str, file: str, target: str) -> bytes:
+def _zig(target: str, flags: list[str], inputs: dict[str, bytes], output: str) -> bytes:
     zig = package_folder("ziglang") / ("zig.exe" if os.name == "nt" else "zig")
-    flags = [*_FLAGS, "-Wl,-x", f"-Wl,-install_name,@rpath/{file}"] if "macos" in target else _FLAGS
     with TemporaryDirectory(prefix="tierod-") as scratch:
-        Path(scratch, "model.c").write_text(source, encoding="utf-8")
+        for name, content in inputs.items():
+            Path(scratch, name).write_bytes(content)
         headers = package_folder("fmpy") / "c-code"
-        command = [str(zig), "cc", "-target", target, *flags, "-I", str(headers), "model.c", "-o", file, "-lm"]
+        command = [str(zig), "cc", "-target", target, *_FLAGS, "-I", str(headers), *inputs, *flags, "-o", output]
         caches = {"ZIG_GLOBAL_CACHE_DIR": str(folder() / "zig"), "ZIG_LOCAL_CACHE_DIR": str(Path(scratch, "cache"))}
         done = subprocess.run(command, cwd=scratch, env=os.environ | caches, capture_output=True, errors="replace")
         if done.returncode:
-            raise RunError(f"compiling {file} for {target} failed: {done.stderr.strip()[-2000:]}")
-        return Path(scratch, file).read_bytes()
+            raise RunError(f"compiling for {target} failed: {done.stderr.strip()[-2000:]}")
+        return Path(scratch, output).read_bytes()
 
 
 def _universal(slices: list[bytes]) -> bytes:

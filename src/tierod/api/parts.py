@@ -1,0 +1,35 @@
+"""parts.toml, which says how to build the FMUs that a system names."""
+
+import tomllib
+from collections.abc import Mapping
+from dataclasses import replace
+
+from tierod import files
+from tierod.api.sources import Source, find_source, identifier
+from tierod.errors import InputError, unknown
+from tierod.ssp.document import Location
+from tierod.ssp.flatten import Start
+
+
+def read_parts(file: Location) -> Mapping[str, Source]:
+    """What `parts.toml` says to build, by the stem of the FMU's file. A package holds finished FMUs instead."""
+    path = file.path.with_name("parts.toml")
+    if file.root or not path.exists():
+        return {}
+    try:
+        tables = tomllib.loads(files.read(path, 2**24).decode("utf-8-sig"))
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not valid TOML in UTF-8: {error}") from error
+    parts = {}
+    for name, table in tables.items():
+        origin = f"{path}, [{name}]"
+        if stray := isinstance(table, dict) and set(table) - {"source", "options"}:
+            raise InputError(unknown(f"{origin}: there is no key", stray.pop(), ("source", "options")))
+        match table:
+            case {"source": str(text)} if isinstance(options := table.get("options", {}), dict):
+                source = find_source(text, path.parent)
+            case _:
+                raise InputError(f'{origin} must have source = "..." and may have options = {{ ... }}')
+        starts = [*source.starts, *(Start(key, value, origin) for key, value in options.items())]
+        parts[name] = replace(source, name=identifier(name, "Part"), starts=starts)
+    return parts

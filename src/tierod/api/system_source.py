@@ -1,0 +1,170 @@
+"""A system of tierod's own components as one assembly, which has no delay between its parts."""
+
+import keyword
+from collections.abc import Collection, Sequence
+from enum import IntEnum
+from typing import Any
+
+from tierod.api.parts import read_parts
+from tierod.api.sources import Source, identifier
+from tierod.errors import InputError, unknown
+from tierod.model import DORMAND_PRINCE, MIDPOINT, Component, expose, part
+from tierod.model.declarations import Declaration
+from tierod.model.instant import follow
+from tierod.model.layout import Node
+from tierod.model.model import Model
+from tierod.model.variable import Variable
+from tierod.ssp.document import Location
+from tierod.ssp.flatten import FlatSystem, Port, Start, Wire
+from tierod.ssp.read_structure import read_structure
+from tierod.ssp.route import linear
+from tierod.ssp.xml import locate
+from tierod.units import Unit
+
+
+def system_source(file: Location, settings: Sequence[Start], without: Collection[str] = ()) -> Source:
+    """The outputs of the components that it is `without` become inputs."""
+    structure = read_structure(file)
+    flat, parts = FlatSystem(structure.system), read_parts(file)
+    for name in without:
+        if name not in flat.components:
+            raise InputError(unknown(f"{structure.name} has no component", name, flat.components))
+    for setting in settings:
+        flat.bind(setting)
+    models = {}
+    for name, component in flat.components.items():
+        stem = locate(component.source, file, component.origin).path.stem
+        if stem not in parts:
+            raise InputError(
+                f"{component.origin}: '{name}' is a finished FMU, but only sources in parts.toml can be joined"
+            )
+        models[name] = parts[stem].model(flat.starts[name], f"{name}.")[0]
+    flat.check_settings(
+        {name: [each.name for each in model.parameters + model.inputs] for name, model in models.items()}
+    )
+    builder = _Builder(flat, models, without)
+    kept = [model for name, model in models.items() if name not in without]
+    adaptive = any(model.component.integrator.adaptive and _has_rates(model.root) for model in kept)
+    members = {
+        "__doc__": structure.description,
+        "__stop_time__": structure.experiment.with_choices().stop_time,
+        "integrator": DORMAND_PRINCE if adaptive else MIDPOINT,
+        "importer_step": 0.01,
+    }
+    name = identifier(structure.name, "System")
+    assembly = type(name, (Component,), members | builder.members())
+    if all(model.component.__module__.startswith("tierod.") for model in kept):
+        assembly.__recipe__ = repr((members, builder.recipe))  # type: ignore[attr-defined]
+    return Source(assembly, name, builder.starts)
+
+
+class _Builder:
+    def __init__(self, flat: FlatSystem, models: dict[str, Model], without: Collection[str]) -> None:
+        self._flat, self._models, self._without = flat, models, without
+        self._variables = {Port(name, each.name): each for name, model in models.items() for each in model.variables}
+        self._names = {name: _attribute(name) for name in models}
+        self._members: dict[str, Any] = {}
+        self._wiring: dict[str, dict[str, Any]] = {name: {} for name in models if name not in without}
+        self.starts: list[Start] = []
+        self.recipe: list[object] = [
+            flat.wires,
+            flat.inlets,
+            list(without),
+            [(name, each.component, each.options) for name, each in models.items()],
+        ]
+
+    def members(self) -> dict[str, Any]:
+        for wire in self._flat.wires:
+            self._follow(wire)
+        for wire in self._flat.inlets:
+            self._admit(wire)
+        for name, wiring in self._wiring.items():
+            model, attribute = self._models[name], self._names[name]
+            self._add(attribute, part(model.component, **model.options, **wiring))
+            self.starts += [
+                Start(f"{attribute}_{key}", value) for key, value in model.starts.items() if key not in wiring
+            ]
+            for each in model.outputs:
+                self._members.setdefault(f"{attribute}_{each.name}", expose(f"{attribute}.{each.name}", local=True))
+        return self._members
+
+    def _follow(self, wire: Wire) -> None:
+        if wire.target.element in self._without:
+            return
+        source = self._variable(wire.source)
+        if wire.source.element in self._without:
+            path = _attribute(source.name)
+            self._members.setdefault(path, _declared("input", source, 0))
+        else:
+            path = f"{self._names[wire.source.element]}.{source.name}"
+        if wire.target.element:
+            self._wiring[wire.target.element][wire.target.name] = _converted(
+                path, *self._scale(wire, source), self._variable(wire.target).unit == source.unit
+            )
+        elif self._scale(wire, source) != (1, 0):
+            raise InputError(f"{wire.origin}: the output '{wire.target}' is converted, which one FMU cannot carry")
+        else:
+            self._add(_attribute(wire.target.name), expose(path))
+
+    def _admit(self, wire: Wire) -> None:
+        """One of the system's own inputs or parameters feeds a part, unless that part has been given another value."""
+        if wire.target.element in self._without:
+            return
+        target, name = self._variable(wire.target), _attribute(wire.source.name)
+        unit = wire.route[0].source_unit
+        source = Variable(
+            name,
+            target.causality,
+            target.type,
+            unit.name if unit else target.unit,
+            target.description,
+            variability=target.variability,
+            items=target.items,
+        )
+        factor, offset = self._scale(wire, source)
+        value = (float(target.start or 0) - offset) / factor
+        declared = self._members.setdefault(name, _declared(target.causality, source, value))
+        if target.causality == "input" or abs(declared.default - value) <= 1e-12 * abs(value):
+            self._wiring[wire.target.element][target.name] = _converted(
+                name, factor, offset, source.unit == target.unit
+            )
+            self.recipe.append((wire.target, value))
+
+    def _scale(self, wire: Wire, source: Variable) -> tuple[float, float]:
+        target = self._variable(wire.target).unit if wire.target.element else ""
+        whole = linear(wire.route, Unit(source.unit) if source.unit else None, Unit(target) if target else None)
+        return whole.factor, whole.offset
+
+    def _variable(self, port: Port) -> Variable:
+        if port not in self._variables:
+            raise InputError(unknown("the system has no variable", str(port), map(str, self._variables)))
+        return self._variables[port]
+
+    def _add(self, name: str, member: Any) -> None:
+        if self._members.setdefault(name, member) is not member:
+            raise InputError(f"two things would be called '{name}' in one FMU")
+
+
+def _declared(kind: str, like: Variable, default: float) -> Declaration:
+    types: dict[str, Any] = {"Real": float, "Integer": int, "Boolean": bool}
+    chosen: Any = IntEnum("Choice", dict(like.items)) if like.items else types[like.type]
+    flags = frozenset({"tunable": ["tunable"], "discrete": ["discrete"]}.get(like.variability, []))
+    default = default if like.accepts(default) else like.range.low
+    return Declaration(kind, default, like.unit, like.description, {"type": chosen}, flags)
+
+
+def _converted(path: str, factor: float, offset: float, same_unit: bool) -> Any:
+    def convert(assembly: Any) -> float:
+        value: float = follow(assembly, path)
+        return value * factor + offset
+
+    return path if (factor, offset) == (1, 0) and same_unit else convert
+
+
+def _attribute(name: str) -> str:
+    spelled = identifier(name, "part")
+    return spelled + "_" * keyword.iskeyword(spelled)
+
+
+def _has_rates(root: Node) -> bool:
+    return any(node.overrides("rates") for node in root.walk())

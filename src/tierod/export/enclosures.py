@@ -1,0 +1,106 @@
+"""What an FMU carries for the people who receive it."""
+
+import ast
+import inspect
+import logging
+import struct
+import textwrap
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from importlib.metadata import distribution
+from typing import Any
+
+import jinja2
+import numpy as np
+
+from tierod import __version__
+from tierod.export.reference import Player, Row, reference_tables
+from tierod.export.supplier import CONFIDENTIALITY, Supplier
+from tierod.model.component import Component
+from tierod.model.model import Model
+from tierod.text import printable, shown
+
+_REFERENCES = "extra/org.fmi-standard.fmi-ls-ref"
+_METADATA = "extra/org.ssp-standard.ssp-traceability.srmd/resourceMetaData.srmd"
+
+_templates = jinja2.Environment(
+    loader=jinja2.PackageLoader("tierod.export", "templates"),
+    autoescape=True,
+    finalize=lambda value: printable(value) if type(value) is str else value,
+)
+_templates.filters["shown"] = shown
+
+
+def enclosures(model: Model, supplier: Supplier, player: Player, packages: Sequence[str]) -> dict[str, bytes]:
+    """The documentation, the icon, the licences of the supplier and of these packages, metadata and a reference."""
+    with player as play:
+        tables = reference_tables(model, play)
+    if tables is None:
+        logging.getLogger("tierod").warning(
+            "%s fails within 2 s at its start values, so it has no reference result", model.name
+        )
+    named = dict(zip(("stimulus.csv", "reference.csv"), tables or (), strict=False))
+    results = {name: _csv(rows) for name, rows in named.items() if len(rows[0]) > 1}
+    licences = {f"{package}.txt": _licence(package) for package in packages}
+    licences |= {"license.txt": supplier.licence} if supplier.licence else {}
+
+    def render(template: str, **values: Any) -> str:
+        return _templates.get_template(template).render(model=model, supplier=supplier, version=__version__, **values)
+
+    equations = {} if model.exposed is not None else dict(_equations(model))
+    about = "" if model.exposed is not None else inspect.cleandoc(model.component.__doc__ or "")
+    texts = {
+        "documentation/index.html": render(
+            "index.jinja", about=about, equations=equations, licences=licences, results=results
+        ),
+        **{f"documentation/licenses/{name}": text for name, text in licences.items()},
+        _METADATA: render("metadata.jinja", level=CONFIDENTIALITY.index(supplier.confidentiality)),
+        f"{_REFERENCES}/fmi-ls-manifest.xml": render(
+            "manifest.jinja", results=results, metadata=_METADATA.removeprefix("extra/")
+        ),
+        **{f"{_REFERENCES}/{name}": text for name, text in results.items()},
+    }
+    return {"model.png": _icon(), **{name: text.encode() for name, text in texts.items()}}
+
+
+def _csv(rows: list[Row]) -> str:
+    lines = [",".join(rows[0]), *(",".join(f"{float(value) + 0:.12g}" for value in row.values()) for row in rows)]
+    return "\n".join(lines) + "\n"
+
+
+def _licence(package: str) -> str:
+    installed = distribution(package)
+    files = [file for file in installed.files or () if file.name.upper().startswith("LICENSE")]
+    return files[0].read_text(encoding="utf-8") if files else f"{package}: MIT licence\n"
+
+
+def _equations(model: Model) -> Iterator[tuple[str, str]]:
+    """Each class's methods, without comments or annotations."""
+    classes = (base for node in model.root.walk() for base in node.component.__mro__ if issubclass(base, Component))
+    for component in dict.fromkeys(each for each in classes if each is not Component):
+        with suppress(OSError, TypeError):  # A class that was made at run time has no source.
+            (definition,) = ast.parse(textwrap.dedent(inspect.getsource(component))).body
+            methods = [each for each in getattr(definition, "body", ()) if isinstance(each, ast.FunctionDef)]
+            for method in methods:
+                method.decorator_list, method.returns = [], None
+                for argument in method.args.args:
+                    argument.annotation = None
+            if text := "\n\n".join(map(ast.unparse, methods)):
+                yield component.__name__, text.replace("self.", "").replace("(self)", "").replace("(self, ", "(")
+
+
+def _icon(size: int = 96) -> bytes:
+    """A tie rod, as a PNG: a bar between two eyes."""
+    y, x = np.mgrid[:size, :size] / (size - 1) - 0.5
+    along, across = np.abs(x - y) / 2**0.5, np.abs(x + y) / 2**0.5
+    eye = np.abs(np.hypot(along - 0.42, across) - 0.11) - 0.04
+    bar = np.maximum(across - 0.04, along - 0.31)
+    pixels = np.zeros((size, size, 4), np.uint8) + np.array([23, 99, 181, 0], np.uint8)
+    pixels[..., 3] = np.round(255 * np.clip(0.5 - np.minimum(eye, bar) * size, 0, 1))
+
+    def chunk(kind: bytes, data: bytes) -> bytes:
+        return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
+
+    header, rows = struct.pack(">IIBBBBB", size, size, 8, 6, 0, 0, 0), b"".join(b"\0" + row.tobytes() for row in pixels)
+    return b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", header) + chunk(b"IDAT", zlib.compress(rows)) + chunk(b"IEND", b"")

@@ -1,0 +1,107 @@
+"""A stimulus and the result that the FMU gives for it, by which a receiver can verify an import."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from itertools import pairwise
+from math import pi, sin
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from tierod.errors import TierodError
+from tierod.fmu.archive import Fmu
+from tierod.fmu.instance import Instance
+from tierod.model.diagnosis import naming_the_line
+from tierod.model.model import Model, start_values
+from tierod.model.stepper import Stepper
+from tierod.model.variable import Variable
+
+Row = Mapping[str, float]
+Play = Callable[[list[Row]], list[Row]]  # From rows of the time and the inputs to rows of the outputs.
+Player = AbstractContextManager[Play]
+
+ROWS, STEP = 201, 0.01
+
+# How far an input moves from its start: enough to show the model, and gently.
+_SWINGS = {"m": 1e-3, "m/s": 10, "rad": 0.02, "rad/s": 5, "N": 300, "N.m": 0.5, "V": 1, "A": 5, "K": 10}
+
+
+def reference_tables(model: Model, play: Play) -> tuple[list[Row], list[Row]] | None:
+    """With inputs that move, or else at their start values. A model that fails under both has none."""
+    starts = start_values(model.inputs)
+    for share in (1, 0):
+        stimulus: list[Row] = []
+        for time in (round(row * STEP, 9) for row in range(ROWS)):
+            waves = (
+                share * _swing(each) * sin(pi * time * (0.4 + 0.1 * (i % 7))) ** 2
+                for i, each in enumerate(model.inputs)
+            )
+            stimulus.append(
+                {
+                    "time": time,
+                    **{
+                        name: float(f"{start + wave:.8g}")
+                        for (name, start), wave in zip(starts.items(), waves, strict=True)
+                    },
+                }
+            )
+        try:
+            outputs = play(stimulus)
+        except TierodError:
+            continue
+        # An output that merely repeats a frozen parameter would give it away.
+        secrets = {f"{abs(value):.9g}" for value in model.frozen.values()} - {"0", "1"}
+        shown = [
+            each.name for each in model.outputs if not any(f"{abs(row[each.name]):.9g}" in secrets for row in outputs)
+        ]
+        return stimulus, [
+            {"time": given["time"], **{name: row[name] for name in shown}}
+            for given, row in zip(stimulus, outputs, strict=True)
+        ]
+    return None
+
+
+def _swing(variable: Variable) -> float:
+    if variable.type != "Real":
+        return 0
+    room = variable.range.high - float(variable.start or 0)
+    return min(_SWINGS.get(variable.unit, 0.1), room / 2) if room > 0 else -0.1
+
+
+@contextmanager
+def native_player(fmu: bytes) -> Iterator[Play]:
+    with TemporaryDirectory(prefix="tierod-", ignore_cleanup_errors=True) as folder:
+        instance = Instance("reference", Fmu.unpack(fmu, "the new FMU", Path(folder)))
+        outputs = [name for name, each in instance.description.variables.items() if each.causality == "output"]
+
+        def feed(row: Row) -> None:
+            instance.set_all({name: value for name, value in row.items() if name != "time"})
+
+        def play(stimulus: list[Row]) -> list[Row]:
+            instance.call("reset")
+            instance.call("enterInitializationMode")
+            feed(stimulus[0])
+            instance.call("exitInitializationMode")
+            rows: list[Row] = [instance.get_all(outputs)]
+            for row, following in pairwise(stimulus):
+                feed(row)
+                instance.call("doStep", row["time"], following["time"] - row["time"])
+                rows.append(instance.get_all(outputs))
+            return rows
+
+        try:
+            yield play
+        finally:
+            instance.free()
+
+
+def python_player(model: Model) -> Player:
+    def play(stimulus: list[Row]) -> list[Row]:
+        stepper, rows = Stepper(model), list[Row]()
+        with naming_the_line():
+            for row, before in zip(stimulus, [stimulus[0], *stimulus], strict=False):
+                stepper.inputs = {name: before[name] for name in stepper.inputs}
+                stepper.step(before["time"], row["time"] - before["time"]) if rows else stepper.initialise()
+                rows.append(stepper.outputs)
+        return rows
+
+    return nullcontext(play)
