@@ -21,6 +21,8 @@ MAX_TICKS = 100_000_000  # In one of the importer's steps.
 
 _NEXT_STEP = "(next sub-step)"
 
+At = Callable[[float, Values], Instant]  # The model at a fraction of a sub-step, in a given state.
+
 
 @dataclass(frozen=True)
 class Step:
@@ -127,12 +129,14 @@ class Kernel:
             span = where(state[clock] < span - rounding, state[clock], span)
         return state, span
 
-    def _move(self, at: Callable[[float, Values], Instant], state: Values, h: float) -> tuple[dict[str, float], float]:
+    def _move(self, at: At, state: Values, h: float) -> tuple[dict[str, float], float]:
         """Guess the self-advancing states, integrate the rates along that guess, then advance along the result.
 
         That couples the parts of an assembly to second order. Tracing drops whatever a lone component does not need.
         """
-        guess = self._advance(at, state, {}, h)
+        guess: dict[str, float] = {}
+        for node in self._moving:
+            guess |= self._advance(at, state, dict(guess), h, [node])
         names = list(self._rates(at(0.0, state)))
         if both := guess.keys() & names:
             raise ModelError(f"both rates() and advance() give the state '{both.pop()}'")
@@ -145,7 +149,7 @@ class Kernel:
         start = [state[name] for name in names]
         values, room = self._integrator.step(rates, start, h, h <= ROUGH_STEP) if names else ((), inf)
         integrated = dict(zip(names, values, strict=True))
-        return integrated | self._advance(at, state, guess | integrated, h), room
+        return integrated | self._advance(at, state, guess | integrated, h, self._moving), room
 
     def _rates(self, now: Instant) -> dict[str, float]:
         rates: dict[str, float] = {}
@@ -153,9 +157,7 @@ class Kernel:
             rates |= named_states(node, "rates", now[node].rates())
         return rates
 
-    def _advance(
-        self, at: Callable[[float, Values], Instant], state: Values, end: Values, h: float
-    ) -> dict[str, float]:
+    def _advance(self, at: At, state: Values, end: Values, h: float, nodes: Sequence[Node]) -> dict[str, float]:
         @cache
         def along(fraction: float) -> Instant:
             return at(fraction, _between(state, end, fraction))
@@ -164,7 +166,7 @@ class Kernel:
             tick = Tick(h, lambda fraction: along(fraction)[node])
             return named_states(node, "advance", along(0.0)[node].advance(tick))
 
-        return {name: value for node in self._moving for name, value in advance(node).items()}
+        return {name: value for node in nodes for name, value in advance(node).items()}
 
     @staticmethod
     def _next_step(planned: float, length: float, room: float) -> float:

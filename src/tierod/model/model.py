@@ -86,15 +86,15 @@ class Model:
         exposed = {each.attribute for each in exposures if each.default.replace(".", "_") == each.attribute}
         for node in self.root.walk():
             for name, variable in node.variables.items():
-                if name in exposed and node is not self.root:
-                    continue  # As in motor_speed = expose("motor.speed").
+                if name in node.wires or (name in exposed and node is not self.root):
+                    continue  # The second is as in motor_speed = expose("motor.speed").
                 if name in seen:
                     raise ModelError(f"{self.component.__name__} has two variables named '{name}'")
                 seen.add(name)
                 kind = node.declarations[node.homes[name][0]].kind
                 inner = node is not self.root and kind in ("output", "exposed")
                 private = variable.causality == "local" and (name.startswith("_") or "__" in name)
-                if not (inner or private or name in node.wires):
+                if not (inner or private):
                     public[name] = variable
         return public
 
