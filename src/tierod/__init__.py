@@ -8,6 +8,7 @@ __version__ = "0.1.0"
 if TYPE_CHECKING:
     from tierod.api.build import build as build
     from tierod.api.catalogue import list as list
+    from tierod.api.check import check as check
     from tierod.api.info import info as info
     from tierod.api.pack import pack as pack
     from tierod.api.run import Simulation as Simulation
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 # Loaded on first use, so that a command pays only for what it needs.
 _HOMES = {
     "build": "api.build",
+    "check": "api.check",
     "info": "api.info",
     "list": "api.catalogue",
     "pack": "api.pack",

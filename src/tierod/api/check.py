@@ -1,0 +1,105 @@
+"""tierod check"""
+
+import logging
+import os
+import posixpath
+import tempfile
+from collections.abc import Iterator
+from logging.handlers import BufferingHandler
+from math import inf
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+import numpy as np
+
+import tierod
+from tierod.api.progress import progress
+from tierod.errors import InputError, TierodError
+from tierod.inspection.archive import unpack
+from tierod.inspection.findings import Finding, Verdict, judged, listed
+from tierod.inspection.fmu import inspect_fmu, was_run
+from tierod.inspection.package import STRUCTURE, check_package, members
+from tierod.isolation import isolated, send
+
+_FMU_TYPE = "application/x-fmu-sharedlibrary"
+_STEPS = 100
+
+
+def check(*files: str | os.PathLike[str], time_limit: float = 60.0) -> list[Finding]:
+    """Inspect FMUs and SSPs. A fault in a file is a finding, not an error.
+
+    `time_limit` is the seconds that one call into an FMU, or the short run of a system, may take.
+    """
+    if not files:
+        raise InputError("there is no file to check")
+    if not isinstance(time_limit, int | float) or not 0 < time_limit < inf:
+        raise InputError(f"the time limit is {time_limit!r}, but must be a positive number of seconds")
+    paths = [Path(file) for file in files]
+    for path in paths:
+        if not path.is_file():
+            raise InputError(f"cannot check {path}: {'it is not a file' if path.exists() else 'it does not exist'}")
+        if path.suffix.lower() not in (".fmu", ".ssp"):
+            raise InputError(f"cannot check {path}: it must end in .fmu or .ssp")
+    findings = []
+    for path in paths:
+        with progress(f"Checking {path}"):
+            is_fmu = path.suffix.lower() == ".fmu"
+            found = {str(path): inspect_fmu(path, time_limit)} if is_fmu else _inspect_ssp(path, time_limit)
+        for name, verdicts in found.items():
+            findings += [Finding(name, each.check, each.status, " ".join(each.message.split())) for each in verdicts]
+    return findings
+
+
+def _inspect_ssp(path: Path, time_limit: float) -> dict[str, list[Verdict]]:
+    """The verdicts on the package, and then on each FMU in it."""
+    with tempfile.TemporaryDirectory(prefix="tierod-", ignore_cleanup_errors=True) as scratch:
+        folder = Path(scratch)
+        try:
+            own = unpack(path, folder, STRUCTURE)
+        except InputError as error:
+            rest = ("schema", "sources", "structure", "system run")
+            skipped = [Verdict(each, "skip", "the archive check failed") for each in rest]
+            return {str(path): [Verdict("archive", "fail", str(error)), *skipped]}
+        own += check_package(folder)
+        inner = {name: inspect_fmu(file, time_limit) for name, file in members(folder, ".fmu").items()}
+    own += _system(path, [name for name, verdicts in inner.items() if not was_run(verdicts)], time_limit)
+    return {str(path): own} | {f"{path}/{name}": verdicts for name, verdicts in inner.items()}
+
+
+def _system(path: Path, idle: list[str], time_limit: float) -> Iterator[Verdict]:
+    """`idle` names the FMUs that cannot be run here."""
+    try:
+        about = tierod.info(path)
+    except TierodError as error:
+        yield Verdict("structure", "fail", str(error))
+        yield Verdict("system run", "skip", "the structure check failed")
+        return
+    components = about["components"]
+    yield Verdict("structure", "pass", f"{len(components)} components and {len(about['connections'])} connections")
+    if obstacles := [
+        each["name"]
+        for each in components
+        if each["type"] != _FMU_TYPE or posixpath.normpath(unquote(each["source"] or "")) in idle
+    ]:
+        yield Verdict("system run", "skip", f"not every component is an FMU that runs here: {listed(obstacles)}")
+        return
+    try:
+        yield from isolated(_run_briefly, path.absolute(), about, time_limit=time_limit, name="the system")
+    except TierodError as error:
+        yield Verdict("system run", "fail", str(error).replace(str(path.absolute()), str(path)))
+
+
+def _run_briefly(path: Path, about: dict[str, Any]) -> list[Verdict]:
+    """In a child process."""
+    run = tierod.run
+    send("imported")  # Which restarts the time limit.
+    os.chdir(tempfile.gettempdir())  # Some FMUs write files where they run.
+    logged = BufferingHandler(1000)
+    logging.getLogger("tierod").addHandler(logged)
+    stop = (about["start_time"] or 0.0) + _STEPS * (about["step"] or 1e-3)
+    result = run(path, stop_time=stop if about["stop_time"] is None else min(stop, about["stop_time"]))
+    broken = [name for name in result if not np.isfinite(result[name]).all()]
+    warnings = dict.fromkeys(record.getMessage().replace(str(path), path.name) for record in logged.buffer)
+    success = f"{len(result.time) - 1} steps to {result.time[-1]:g} s"
+    return judged("system run", success, [f"some signals are not finite: {listed(broken)}"] * bool(broken), [*warnings])

@@ -1,0 +1,58 @@
+"""The zip archive of an FMU or an SSP, and the XML files in it."""
+
+import zipfile
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+from lxml import etree
+
+from tierod import files
+from tierod.errors import InputError
+from tierod.inspection.findings import Verdict, judged, listed
+
+
+def unpack(file: Path, folder: Path, required: str) -> list[Verdict]:
+    """Raises an InputError when nothing more can be checked."""
+    try:
+        files.unzip(file, folder, file.name)
+        with zipfile.ZipFile(file) as archive:
+            entries = archive.infolist()
+    except InputError:
+        raise
+    except Exception as error:  # Each decompressor has errors of its own.
+        raise InputError(f"{file.name} is not a sound zip archive: {error}") from error
+    if not (folder / required).is_file():
+        deeper = next((each.filename for each in entries if each.filename.endswith("/" + required)), None)
+        raise InputError(f"there is no {required} at the top of the archive" + (f", only {deeper}" if deeper else ""))
+    names = [each.orig_filename for each in entries]
+    plain = zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED
+    faults = {
+        "paths must use forward slashes": [name for name in names if "\\" in name],
+        "paths must stay inside the archive": [name for name in names if _escapes(name)],
+        "the only compression allowed is deflate": [e.filename for e in entries if e.compress_type not in plain],
+    }
+    failures = [f"{rule}: {listed(culprits)}" for rule, culprits in faults.items() if culprits]
+    twice = [name for name, count in Counter(name.lower() for name in names).items() if count > 1]
+    warnings = [f"some names occur twice, case aside: {listed(twice)}"] if twice else []
+    return judged("archive", f"a sound zip archive of {sum(not e.is_dir() for e in entries)} files", failures, warnings)
+
+
+def read_xml(file: Path, name: str) -> Any:
+    parser = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True)
+    try:
+        return etree.fromstring(files.read(file, name=name), parser)
+    except etree.XMLSyntaxError as error:
+        raise InputError(f"{name} is not well-formed XML: {error.msg}") from error
+
+
+def is_inside(file: Path, folder: Path) -> bool:
+    """Whether a file that the archive refers to is one of its own."""
+    try:
+        return file.resolve().is_relative_to(folder.resolve()) and file.is_file()
+    except (OSError, ValueError):
+        return False
+
+
+def _escapes(name: str) -> bool:
+    return name.startswith("/") or name[1:2] == ":" or ".." in name.replace("\\", "/").split("/")

@@ -1,0 +1,151 @@
+"""Each binary against its folder, the libraries that it needs, and the functions that it exports."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from tierod.errors import RunError
+from tierod.inspection.description import flags, interfaces
+from tierod.inspection.findings import Verdict, judged, listed
+from tierod.inspection.libraries import Library, read_libraries
+from tierod.isolation import isolated
+from tierod.toolchain.platforms import Platform
+
+CHECKS = ("platforms", "dependencies", "symbols")
+_READING_TIME = 120.0  # s
+
+_SYSTEMS = {"win": "windows", "linux": "linux", "darwin": "darwin"}
+_FOLDERS = {
+    folder: Platform(folder, system, (machine,))
+    for short, system in _SYSTEMS.items()
+    for folder, machine in (
+        (f"{short}32", "x86"),
+        (f"{short}64", "x86_64"),
+        *((f"{machine}-{system}", machine) for machine in ("x86", "x86_64", "aarch64")),
+    )
+}
+
+# What every installation of the system has. Visual C++'s and MinGW's run-time libraries are not among them.
+_STANDARD = {
+    "linux": r"(lib(c|m|dl|rt|pthread|util|gcc_s|stdc\+\+)|ld-linux[\w-]*)\.so[.\d]*",
+    "darwin": r"/usr/lib/.*|/System/Library/.*",
+    "windows": r"(api-ms-win-.*|kernel32|ntdll|msvcrt|ucrtbase|user32|gdi32|advapi32|shell32|shlwapi|ole32|oleaut32"
+    r"|ws2_32|bcrypt|crypt32|rpcrt4|version|winmm|iphlpapi|netapi32|comdlg32|comctl32|dbghelp|imagehlp|psapi)\.dll",
+}
+
+_COMMON = """GetTypesPlatform GetVersion SetDebugLogging Instantiate FreeInstance SetupExperiment
+    EnterInitializationMode ExitInitializationMode Terminate Reset GetReal GetInteger GetBoolean GetString SetReal
+    SetInteger SetBoolean SetString"""
+_ALWAYS = {
+    "CoSimulation": f"{_COMMON} DoStep GetStatus GetRealStatus GetIntegerStatus GetBooleanStatus GetStringStatus",
+    "ModelExchange": f"""{_COMMON} EnterEventMode NewDiscreteStates EnterContinuousTimeMode CompletedIntegratorStep
+        SetTime SetContinuousStates GetDerivatives GetEventIndicators GetContinuousStates
+        GetNominalsOfContinuousStates""",
+}
+_BY_CAPABILITY = {
+    "canGetAndSetFMUstate": "GetFMUstate SetFMUstate FreeFMUstate",
+    "canSerializeFMUstate": "SerializedFMUstateSize SerializeFMUstate DeSerializeFMUstate",
+    "providesDirectionalDerivative": "GetDirectionalDerivative",
+}
+_BY_CO_SIMULATION_CAPABILITY = {
+    "canInterpolateInputs": "SetRealInputDerivatives",
+    "maxOutputDerivativeOrder": "GetRealOutputDerivatives",
+    "canRunAsynchronuously": "CancelStep",  # As the standard spells it.
+}
+
+
+def check_binaries(root: Any, folder: Path) -> list[Verdict]:
+    places = sorted(each for each in folder.glob("binaries/*") if each.is_dir() and any(each.iterdir()))
+    found: list[tuple[str, Verdict]] = []
+    served: dict[Path, list[Any]] = defaultdict(list)  # The interfaces that each binary must implement.
+    for place in places:
+        if place.name not in _FOLDERS:
+            found.append((place.name, Verdict("platforms", "warn", "FMI has no platform of this name")))
+            continue
+        for interface in interfaces(root):
+            name = interface.get("modelIdentifier", "") + _FOLDERS[place.name].extension
+            if name in (each.name for each in place.iterdir() if each.is_file()):  # Case counts on every system.
+                served[place / name].append(interface)
+            else:
+                found.append((place.name, Verdict("platforms", "fail", f"{name} is missing")))
+    try:
+        # A damaged binary could crash the reader too.
+        read = isolated(read_libraries, list(served), time_limit=_READING_TIME, name="the reader") if served else []
+    except RunError as error:
+        return [Verdict("platforms", "fail", f"the binaries cannot be read: {error}"), *_unread(CHECKS[1:])]
+    for (file, implemented), slices in zip(served.items(), read, strict=True):
+        found.append((file.parent.name, _platform(file, slices)))
+        for library in slices:
+            label = file.parent.name + (f" ({library.machine})" if len(slices) > 1 else "")
+            found += [(label, each) for each in (*_dependencies(library, file), *_symbols(library, implemented))]
+    verdicts = _merged(found)
+    if not places:
+        has_sources = any(folder.glob("sources/*"))
+        message = "there are only sources, which the importer must compile" if has_sources else "there is no code"
+        verdicts = [Verdict("platforms", "warn" if has_sources else "fail", message)]
+    return verdicts + _unread(tuple(check for check in CHECKS if check not in {each.check for each in verdicts}))
+
+
+def _unread(checks: tuple[str, ...]) -> list[Verdict]:
+    return [Verdict(check, "skip", "there is no binary to read") for check in checks]
+
+
+def _merged(found: list[tuple[str, Verdict]]) -> list[Verdict]:
+    """Binaries with the same verdict share a line."""
+    labels: dict[Verdict, dict[str, None]] = defaultdict(dict)
+    for label, verdict in sorted(found, key=lambda each: CHECKS.index(each[1].check)):
+        labels[verdict][label] = None
+    return [each._replace(message=f"{', '.join(names)}: {each.message}") for each, names in labels.items()]
+
+
+def _platform(file: Path, slices: list[Library]) -> Verdict:
+    if not slices:
+        return Verdict("platforms", "fail", f"{file.name} is not a shared library")
+    platform, machines = _FOLDERS[file.parent.name], [each.machine for each in slices]
+    (wanted,), system = platform.machines, slices[0].system
+    if system == platform.system and wanted in machines:
+        return Verdict("platforms", "pass", " and ".join(machines) + " code")
+    problem = f"{' and '.join(machines)} {system} code, but the folder is for {wanted} {platform.system}"
+    if system == platform.system and platform.folder in ("linux64", "darwin64") and "aarch64" in machines:
+        return Verdict("platforms", "warn", f"{problem}; it suits only importers that look there on Arm, as FMPy does")
+    return Verdict("platforms", "fail", problem)
+
+
+def _dependencies(library: Library, file: Path) -> list[Verdict]:
+    beside = {each.name.lower() for each in file.parent.rglob("*")}
+    others = [name for name in library.needs if not re.fullmatch(_STANDARD[library.system], name, re.IGNORECASE)]
+    shipped = [name for name in others if name.rpartition("/")[2].lower() in beside]
+    warnings = []
+    if absent := [name for name in others if name not in shipped]:
+        warnings.append(f"needs {listed(absent)}, which neither the FMU nor a plain system has")
+    if shipped and not library.looks_beside_itself:
+        warnings.append(f"ships {listed(shipped)}, but has no $ORIGIN in its search path to find it")
+    success = "needs only the system's libraries" + (f" and its own {listed(shipped)}" if shipped else "")
+    return judged("dependencies", success + (f" (glibc {library.glibc})" if library.glibc else ""), [], warnings)
+
+
+def _symbols(library: Library, implemented: list[Any]) -> list[Verdict]:
+    functions = [each for interface in implemented for each in _functions(interface)]
+    needed = dict.fromkeys(name for name, is_needed in functions if is_needed)
+    spare = dict.fromkeys(name for name, _ in functions if name not in needed)
+    failures, warnings = [], []
+    if missing := [name for name in needed if name not in library.exports]:
+        failures.append(f"does not export {listed(missing)}")
+    if missing := [name for name in spare if name not in library.exports]:
+        warnings.append(f"does not export {listed(missing)}, which some importers load even if undeclared")
+    # Linkers add names of their own, which start with an underscore.
+    others = sum(not name.startswith(("fmi2", "_")) for name in library.exports)
+    success = f"exports all {len(needed) + len(spare)} functions" + (f" and {others} other symbols" if others else "")
+    return judged("symbols", success, failures, warnings)
+
+
+def _functions(interface: Any) -> Iterator[tuple[str, bool]]:
+    """Each function of the interface, and whether the FMU's declarations call for it."""
+    yield from (("fmi2" + name, True) for name in _ALWAYS[interface.tag].split())
+    declared = flags(interface)
+    if interface.get("maxOutputDerivativeOrder", "0").strip() != "0":
+        declared.add("maxOutputDerivativeOrder")
+    optional = _BY_CAPABILITY | (_BY_CO_SIMULATION_CAPABILITY if interface.tag == "CoSimulation" else {})
+    yield from (("fmi2" + name, flag in declared) for flag, names in optional.items() for name in names.split())

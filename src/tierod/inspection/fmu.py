@@ -1,0 +1,63 @@
+"""All the checks of one FMU, in order."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from tierod.errors import InputError
+from tierod.fmu.archive import Fmu
+from tierod.fmu.description import describe
+from tierod.fmu.log import Log
+from tierod.inspection import behaviour, binaries, reference
+from tierod.inspection.archive import read_xml, unpack
+from tierod.inspection.bench import Bench
+from tierod.inspection.description import check_description, flags
+from tierod.inspection.findings import Verdict
+
+_DYNAMIC = (*behaviour.CHECKS, reference.CHECK)
+_CHECKS = ("archive", "schema", "semantics", *binaries.CHECKS, *_DYNAMIC)
+
+
+def inspect_fmu(file: Path, time_limit: float) -> list[Verdict]:
+    with TemporaryDirectory(prefix="tierod-", ignore_cleanup_errors=True) as folder:
+        return list(_inspect(file, Path(folder), time_limit))
+
+
+def was_run(verdicts: Iterable[Verdict]) -> bool:
+    return any(each.check == _DYNAMIC[0] and each.status != "skip" for each in verdicts)
+
+
+def _inspect(file: Path, folder: Path, time_limit: float) -> Iterator[Verdict]:
+    check = "archive"
+    try:
+        yield from unpack(file, folder, "modelDescription.xml")
+        check = "schema"
+        root = _root(folder)
+    except InputError as error:
+        yield Verdict(check, "fail", str(error))
+        yield from _skipped(_CHECKS[_CHECKS.index(check) + 1 :], f"the {check} check failed")
+        return
+    yield from check_description(root, folder)
+    yield from binaries.check_binaries(root, folder)
+    try:
+        fmu = Fmu("the FMU", file, folder, describe(folder, "the FMU"))
+        fmu.library()
+    except InputError as error:
+        yield from _skipped(_DYNAMIC, str(error))
+        return
+    Log("")  # Compiles the logger now, so that this never counts against the time limit.
+    bench = Bench(fmu, time_limit)
+    yield from behaviour.check_behaviour(bench, flags(root.find("CoSimulation")))
+    yield from reference.check_references(bench, ours=root.get("generationTool", "").lower().startswith("tierod"))
+
+
+def _root(folder: Path) -> Any:
+    root = read_xml(folder / "modelDescription.xml", "modelDescription.xml")
+    if (version := root.get("fmiVersion")) != "2.0":
+        raise InputError(f"the FMI version is {version or 'not given'}, but tierod checks FMI 2.0")
+    return root
+
+
+def _skipped(checks: Iterable[str], reason: str) -> list[Verdict]:
+    return [Verdict(check, "skip", reason) for check in checks]

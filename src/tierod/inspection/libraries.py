@@ -1,0 +1,62 @@
+"""What an ELF, PE or Mach-O library holds, read by LIEF without loading it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+_MACHINES = {"X86_64": "x86_64", "ARM64": "aarch64", "X86": "x86"}
+
+
+@dataclass(frozen=True)
+class Library:
+    system: str
+    machine: str
+    needs: list[str]
+    exports: set[str]
+    looks_beside_itself: bool = True  # For the libraries that it needs.
+    glibc: str = ""  # The oldest that will do.
+
+
+def read_libraries(files: list[Path]) -> list[list[Library]]:
+    """For each file, one entry for each processor, or none if it is no library."""
+    import lief
+
+    lief.logging.disable()
+    return [_read(lief, str(file)) for file in files]
+
+
+def _read(lief: Any, file: str) -> list[Library]:
+    if lief.is_macho(file):
+        universal = lief.MachO.parse(file)  # Its slices are freed with it, so it needs a name.
+        return [_mach_o(each) for each in universal or ()]
+    if lief.is_elf(file) and (binary := lief.ELF.parse(file)):
+        return [_elf(binary)]
+    if lief.is_pe(file) and (binary := lief.PE.parse(file)):
+        exports = {str(each.name) for each in binary.get_export().entries} if binary.has_exports else set()
+        return [Library("windows", _machine(binary), [str(each.name) for each in binary.imports], exports)]
+    return []
+
+
+def _elf(binary: Any) -> Library:
+    paths = [str(path) for entry in binary.dynamic_entries for path in getattr(entry, "paths", ())]
+    versions = [str(each.name) for need in binary.symbols_version_requirement for each in need.get_auxiliary_symbols()]
+    glibc = [each[6:] for each in versions if each.startswith("GLIBC_") and each[6:].replace(".", "").isdecimal()]
+    return Library(
+        "linux",
+        _machine(binary),
+        [str(each) for each in binary.libraries],
+        {str(each.name) for each in binary.dynamic_symbols if each.exported},
+        any("ORIGIN" in path for path in paths),
+        max(glibc, key=lambda version: [int(part or 0) for part in version.split(".")], default=""),
+    )
+
+
+def _mach_o(binary: Any) -> Library:
+    needs = [str(each.name) for each in binary.libraries if each.command.name != "ID_DYLIB"]
+    exports = {str(each.name).removeprefix("_") for each in binary.exported_symbols}
+    return Library("darwin", _machine(binary), needs, exports)
+
+
+def _machine(binary: Any) -> str:
+    name = str(binary.abstract.header.architecture.name)
+    return _MACHINES.get(name, name.lower())

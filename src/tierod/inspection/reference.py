@@ -1,0 +1,139 @@
+"""Replays the results that an FMU's FMI-LS-REF manifest lists."""
+
+import csv
+import io
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+import numpy as np
+
+from tierod import files
+from tierod.errors import InputError, TierodError, unknown
+from tierod.fmu.description import Description
+from tierod.inspection import trials
+from tierod.inspection.archive import is_inside, read_xml
+from tierod.inspection.bench import Bench, Gap
+from tierod.inspection.findings import Status, Verdict
+from tierod.inspection.trials import Script, Table
+
+CHECK = "reference result"
+_MANIFEST = "extra/org.fmi-standard.fmi-ls-ref/fmi-ls-manifest.xml"
+
+# Shares of a signal's peak. Of another tool's result, we know neither the master nor how it applied the inputs.
+_OURS, _OTHERS, _ROUGHLY = 1e-6, 1e-3, 2e-2
+_MOST_STEPS = 10**7
+
+
+def check_references(bench: Bench, ours: bool) -> Iterator[Verdict]:
+    manifest = bench.fmu.folder / _MANIFEST
+    try:
+        related = read_xml(manifest, manifest.name).findall("{*}Related") if manifest.is_file() else []
+    except InputError as error:
+        yield Verdict(CHECK, "fail", str(error))
+        return
+    results = [each for each in related if each.get("role", "").partition("/")[0] == "result"]
+    if not results:
+        yield Verdict(CHECK, "skip", "the FMU holds none")
+    for result in results:
+        name = unquote(result.get("source", ""))
+        if result.get("type") != "text/csv" and not name.lower().endswith(".csv"):
+            yield Verdict(CHECK, "skip", f"{name} is not a CSV file")
+            continue
+        try:
+            yield Verdict(CHECK, *_replay(bench, name, _stimulus(name, related, manifest.parent), ours))
+        except TierodError as error:
+            yield Verdict(CHECK, "fail", str(error))
+
+
+def _stimulus(result: str, related: list[Any], folder: Path) -> str | None:
+    """The standard has no role for it, so it goes by the Reference FMUs' naming, or by ours."""
+    sources = {unquote(each.get("source", "")): each.get("description", "") for each in related}
+    twin = result.removesuffix("_out.csv") + "_in.csv"
+    if result.endswith("_out.csv") and (twin in sources or is_inside(folder / twin, folder)):
+        return twin
+    return next((name for name, about in sources.items() if name == "stimulus.csv" or about == "Stimulus"), None)
+
+
+def _replay(bench: Bench, result: str, stimulus: str | None, ours: bool) -> tuple[Status, str]:
+    about = bench.fmu.description
+    times, signals = _read(bench, result)
+    if not signals:
+        return "skip", f"{result} holds no numeric signal"
+    last = np.append(np.diff(times) > 0, True)  # An event gives several rows at one time.
+    times, expected = times[last], np.transpose(list(signals.values()))[last]
+    grid, kept = _grid(times, about, ours)
+    inputs = _inputs(bench, stimulus, grid) if stimulus else {}
+    values = np.reshape(list(inputs.values()), (len(inputs), len(grid))).T
+    script = Script(grid, list(inputs), values, list(signals))
+    rows = bench.run(trials.plain, script)
+    got, script = rows[kept[kept < len(rows)]], replace(script, times=times)
+    if len(got) < len(times) - 1:  # The last row may be the one at which the FMU ends the simulation.
+        return "fail", f"the FMU ended the simulation at {grid[len(rows) - 1]:g} s, before the end of {result}"
+    gap = Gap.between(got, expected, script)
+    if gap.share <= (_OURS if ours else _OTHERS):
+        return "pass", f"{len(got)} rows of {result} are reproduced within {gap.share:.1e} of each signal's peak"
+    if not ours and Gap.between(got, _nearest(got, expected), script).share <= _ROUGHLY:
+        return "warn", f"{result} is reproduced only roughly, or a row early or late: {gap.text}"
+    return "fail", f"{result} is not reproduced: {gap.text}"
+
+
+def _grid(times: Table, about: Description, ours: bool) -> tuple[Table, Any]:
+    """The times to step to, and where the result's own lie among them. It may hold only every nth step."""
+    if ours or not about.step or not about.step > 0 or (times[-1] - times[0]) / about.step > _MOST_STEPS:
+        return times, np.arange(len(times))
+    kept = np.append(0, np.cumsum(np.maximum(np.round(np.diff(times) / about.step), 1))).astype(int)
+    return np.interp(np.arange(kept[-1] + 1), kept, times), kept
+
+
+def _inputs(bench: Bench, stimulus: str, grid: Table) -> dict[str, Table]:
+    """Continuous inputs are interpolated, and the others hold their values."""
+    times, signals = _read(bench, stimulus)
+    rows = np.maximum(np.searchsorted(times, grid + 1e-6 * np.diff(grid).min(initial=1), side="right") - 1, 0)
+    found = {}
+    for name, values in signals.items():
+        variable = bench.fmu.description.variables[name]
+        if variable.causality != "input" or not np.isfinite(values).all():
+            raise InputError(f"{stimulus} must hold only finite values of inputs, unlike its column '{name}'")
+        smooth = variable.type == "Real" and variable.variability == "continuous"
+        found[name] = np.where(smooth & (grid > times[rows]), np.interp(grid, times, values), values[rows])
+    return found
+
+
+def _nearest(got: Table, expected: Table) -> Table:
+    """The values closest to `got` that the result passes through between the row before and the row after."""
+    padded = np.pad(expected, ((1, 1), (0, 0)), mode="edge")
+    around = np.stack([padded[shift : shift + len(got)] for shift in range(3)])
+    return np.asarray(np.clip(got, around.min(axis=0), around.max(axis=0)))
+
+
+def _read(bench: Bench, name: str) -> tuple[Table, dict[str, Table]]:
+    """The times and the numeric columns of a CSV file."""
+    folder, variables = bench.fmu.folder, bench.fmu.description.variables
+    file = (folder / _MANIFEST).parent / name
+    if not is_inside(file, folder):
+        raise InputError(f"the manifest lists {name}, which is not in the FMU")
+    try:
+        text = io.StringIO(files.read(file, name=name).decode("utf-8-sig"), newline="")
+        table = [row for row in csv.reader(text, skipinitialspace=True) if row]
+        if len(table) < 2 or table[0][0].strip().lower() != "time" or any(len(row) != len(table[0]) for row in table):
+            raise ValueError("it needs a header that starts with 'time', and rows as long as the header")
+        (_, *times), *columns = zip(*table, strict=True)
+        signals = {}
+        for heading, *cells in columns:
+            if (key := heading.strip()) not in variables:
+                raise InputError(unknown(f"{name} has a column for no variable of the FMU,", key, variables))
+            if variables[key].type != "String":
+                signals[key] = _numbers(cells)
+        instants = _numbers(times)
+        if not np.isfinite(instants).all() or (np.diff(instants) < 0).any():
+            raise ValueError("its times must be finite and in order")
+    except (ValueError, csv.Error) as error:
+        raise InputError(f"{name} cannot be read: {error}") from error
+    return instants, signals
+
+
+def _numbers(cells: list[str]) -> Table:
+    return np.array([float({"true": "1", "false": "0"}.get(cell.strip().lower(), cell)) for cell in cells])

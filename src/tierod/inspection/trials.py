@@ -1,0 +1,189 @@
+"""The runs that the dynamic checks make. Each is meant for a child process, and returns its rows of outputs."""
+
+import os
+import tempfile
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tierod.errors import RunError
+from tierod.fmu.archive import Fmu
+from tierod.fmu.instance import Instance
+from tierod.isolation import send
+
+Table = NDArray[np.float64]
+
+_CASTS: dict[str, Callable[[float], float]] = {"Real": float, "Integer": round, "Boolean": bool}
+_DISCARD, _TERMINATED = 2, 3  # An fmi2Status and an fmi2StatusKind.
+
+
+@dataclass(frozen=True)
+class Script:
+    """Row 0's inputs are set during initialisation, and row k's are held from time k to time k + 1."""
+
+    times: Table
+    inputs: Sequence[str]
+    values: Table
+    outputs: Sequence[str]
+
+    @property
+    def steps(self) -> int:
+        return len(self.times) - 1
+
+
+class _Ended(RunError):
+    """The FMU has ended the simulation, as it may."""
+
+
+class _Driver:
+    """An instance that follows a script. It names each call to the parent first, so that a crash has a place."""
+
+    def __init__(self, fmu: Fmu, script: Script, name: str = "the FMU") -> None:
+        os.chdir(tempfile.gettempdir())  # Some FMUs write files where they run.
+        send("while loading or in fmi2Instantiate")
+        self.instance, self.script, self.time = Instance(name, fmu), script, float(script.times[0])
+        self._inputs, self._outputs = _by_type(fmu, script.inputs), _by_type(fmu, script.outputs)
+
+    def call(self, method: str, *arguments: Any, **keywords: Any) -> Any:
+        send(f"in fmi2{method[0].upper()}{method[1:]} at {self.time:g} s")
+        return self.instance.call(method, *arguments, **keywords)
+
+    def start(self) -> Table:
+        times = self.script.times
+        self.time = float(times[0])
+        # A little late, so that rounding cannot carry the last step past it.
+        self.call("setupExperiment", startTime=self.time, stopTime=times[-1] + 1e-6 * (times[-1] - times[0]))
+        self.call("enterInitializationMode")
+        self.set(0)
+        self.call("exitInitializationMode")
+        return self.get()
+
+    def set(self, row: int) -> None:
+        for kind, (columns, references) in self._inputs.items():
+            self.call("set" + kind, references, [_CASTS[kind](each) for each in self.script.values[row, columns]])
+
+    def get(self) -> Table:
+        row = np.empty(len(self.script.outputs))
+        for kind, (columns, references) in self._outputs.items():
+            values = self.call("get" + kind, references)
+            row[columns] = np.not_equal(values, 0) if kind == "Boolean" else values
+        return row
+
+    def advance(self, end: float) -> None:
+        try:
+            self.call("doStep", self.time, end - self.time, False)  # False: an earlier state may be restored.
+        except RunError as error:
+            if getattr(error.__cause__, "status", None) == _DISCARD and self._has_ended():
+                raise _Ended(f"the FMU ended the simulation at {self.time:g} s") from error
+            raise RunError(f"at {self.time:g} s, {error}") from error
+        self.time = end
+
+    def step(self, row: int, shares: Iterable[float] = ()) -> Table:
+        """From this row to the next, stopping at these shares of the way."""
+        start, end = self.script.times[row : row + 2]
+        self.time = start
+        self.set(row)
+        for time in (*(start + share * (end - start) for share in shares), end):
+            self.advance(time)
+        return self.get()
+
+    def run(self, first: int, last: int) -> list[Table]:
+        return [self.step(row) for row in range(first, last)]
+
+    def finish(self) -> None:
+        self.call("terminate")
+        send("in fmi2FreeInstance")
+        self.instance.free()
+
+    def _has_ended(self) -> bool:
+        try:
+            return bool(self.call("getBooleanStatus", _TERMINATED))
+        except RunError:
+            return False
+
+
+def plain(fmu: Fmu, script: Script) -> Table:
+    """Fewer rows come back if the FMU ends the simulation."""
+    driver = _Driver(fmu, script)
+    rows = [driver.start()]
+    try:
+        for row in range(script.steps):
+            rows.append(driver.step(row))
+    except _Ended:
+        pass
+    driver.finish()
+    return np.array(rows)
+
+
+def after_reset(fmu: Fmu, script: Script) -> Table:
+    driver = _Driver(fmu, script)
+    driver.start()
+    driver.run(0, script.steps)
+    driver.call("reset")
+    rows = [driver.start(), *driver.run(0, script.steps)]
+    driver.finish()
+    return np.array(rows)
+
+
+def after_restore(fmu: Fmu, script: Script, serialise: bool = False) -> Table:
+    """Saves the state half-way, runs to the end, and goes back to run the second half again."""
+    driver, half = _Driver(fmu, script), script.steps // 2
+    rows = [driver.start(), *driver.run(0, half)]
+    state = driver.call("getFMUstate")
+    if serialise:
+        content = driver.call("serializeFMUstate", state)
+        driver.call("freeFMUstate", state)
+    driver.run(half, script.steps)
+    if serialise:
+        state = driver.call("deSerializeFMUstate", content)
+    driver.call("setFMUstate", state)
+    rows += driver.run(half, script.steps)
+    driver.call("freeFMUstate", state)
+    driver.finish()
+    return np.array(rows)
+
+
+def after_serialisation(fmu: Fmu, script: Script) -> Table:
+    return after_restore(fmu, script, serialise=True)
+
+
+def beside_another(fmu: Fmu, script: Script) -> Table:
+    """A second instance starts later and ends sooner, so that the two never hold the same values."""
+    first, third = _Driver(fmu, script), script.steps // 3
+    rows = [first.start(), *first.run(0, third)]
+    second = _Driver(fmu, script, "the second instance")
+    second.start()
+    for row in range(third):
+        second.step(row)
+        rows.append(first.step(third + row))
+    second.finish()
+    rows += first.run(2 * third, script.steps)
+    first.finish()
+    return np.array(rows)
+
+
+def in_odd_steps(fmu: Fmu, script: Script) -> Table:
+    """Cuts each step into uneven pieces, but makes two long steps of the last three. Only the former give rows."""
+    driver, cut = _Driver(fmu, script), max(script.steps - 3, 0)
+    rows = [driver.start(), *(driver.step(row, (0.37, 0.383) if row % 2 else (1 / 7,)) for row in range(cut))]
+    end = script.times[-1]
+    for time in driver.time + 0.57 * (end - driver.time), end:
+        driver.advance(time)
+    if np.isfinite(rows[-1]).all() and not np.isfinite(driver.get()).all():
+        raise RunError("the outputs are not finite after a step of 1.7 times the usual length")
+    driver.finish()
+    return np.array(rows)
+
+
+def _by_type(fmu: Fmu, names: Sequence[str]) -> dict[str, tuple[list[int], list[int]]]:
+    """The columns and the value references for each of FMI's getters or setters."""
+    groups: dict[str, tuple[list[int], list[int]]] = {}
+    for column, name in enumerate(names):
+        kind = fmu.description.variables[name].type.replace("Enumeration", "Integer")
+        columns, references = groups.setdefault(kind, ([], []))
+        columns.append(column)
+        references.append(fmu.description.references[name])
+    return groups
