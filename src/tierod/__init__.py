@@ -9,10 +9,12 @@ if TYPE_CHECKING:
     from tierod.api.build import build as build
     from tierod.api.catalogue import list as list
     from tierod.api.check import check as check
+    from tierod.api.compose import System as System
+    from tierod.api.copy import copy as copy
     from tierod.api.info import info as info
     from tierod.api.pack import pack as pack
-    from tierod.api.run import Simulation as Simulation
     from tierod.api.run import run as run
+    from tierod.api.simulation import Simulation as Simulation
     from tierod.api.study import study as study
     from tierod.errors import InputError as InputError
     from tierod.errors import RunError as RunError
@@ -23,12 +25,14 @@ if TYPE_CHECKING:
 _HOMES = {
     "build": "api.build",
     "check": "api.check",
+    "copy": "api.copy",
     "info": "api.info",
     "list": "api.catalogue",
     "pack": "api.pack",
     "run": "api.run",
     "study": "api.study",
-    "Simulation": "api.run",
+    "Simulation": "api.simulation",
+    "System": "api.compose",
     "Result": "master.result",
     "InputError": "errors",
     "RunError": "errors",

@@ -60,6 +60,16 @@ def write(path: Path, content: bytes) -> Path:
     return path
 
 
+def write_new(contents: Mapping[Path, bytes]) -> None:
+    """Several files that users go on to edit, so none is overwritten."""
+    for path in contents:
+        check_destination(path)
+        if path.exists():
+            raise InputError(f"{path} exists already, and would be overwritten: choose another folder")
+    for path, content in contents.items():
+        write(path, content)
+
+
 def zipped(members: Mapping[str, bytes]) -> bytes:
     """A plain zip archive whose bytes depend on nothing but its members."""
     buffer = io.BytesIO()

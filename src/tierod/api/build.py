@@ -5,20 +5,20 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from tierod import files
+from tierod.api.design import AnyTarget, Design, open_design
 from tierod.api.recipe import Recipe
 from tierod.api.settings import File, Files, Names, Settings, given, listed
-from tierod.api.sources import Target, find_source, system_path
+from tierod.api.sources import find_source
 from tierod.api.system_source import system_source
 from tierod.api.targets import workspace
 from tierod.errors import InputError, unknown
 from tierod.export.supplier import Supplier
 from tierod.model.model import Model
 from tierod.ssp.flatten import Start
-from tierod.ssp.read_structure import find_structure
 
 
 def build(
-    *sources: Target,
+    *sources: AnyTarget,
     output: File = "fmus",
     platform: Names = None,
     backend: str = "native",
@@ -56,10 +56,11 @@ def build(
     return [files.write(path, content) for path, content in built.items()]
 
 
-def _model(source: Target, settings: Sequence[Start], without: Sequence[str]) -> Model:
-    if path := system_path(source):
-        with workspace() as folder:
-            return system_source(find_structure(path, folder), settings, without).model()[0]
+def _model(source: AnyTarget, settings: Sequence[Start], without: Sequence[str]) -> Model:
+    with workspace() as folder:
+        if design := open_design(source, folder):
+            return system_source(design, settings, without).model()[0]
+    assert not isinstance(source, Design)
     if without:
         raise InputError(f"--without leaves a component out of a system, and {source} is none")
     return find_source(source).model(settings)[0]

@@ -1,36 +1,43 @@
 """A run in FMPy's own master."""
 
-from pathlib import Path
-
 import numpy as np
 
 from tierod import files
+from tierod.api.adapters import adapted
 from tierod.api.pack import packed
+from tierod.api.targets import Loader
 from tierod.errors import InputError
-from tierod.master.clock import Grid
+from tierod.fmu.fmpy_master import simulate
+from tierod.master.clock import Clock
+from tierod.master.method import Method
 from tierod.master.network import Network
-from tierod.master.result import Result, empty_table
+from tierod.master.result import Result
 from tierod.master.simulation import Simulation
 from tierod.ssp.document import Times
 from tierod.ssp.flatten import Port
 
+MAX_VALUES = 2**28  # FMPy keeps its rows as Python objects.
 
-def run_in_fmpy(network: Network, times: Times, folder: Path) -> Result:
+
+def run_in_fmpy(network: Network, method: Method, stop_time: float, loader: Loader) -> Result:
     """FMPy's rows, labelled with the times that they belong to, after a first row from our initialisation."""
-    from tierod.fmu.fmpy_master import simulate
-
-    grid = Grid(times.start_time, times.step)
-    count, short = grid.split(times.stop_time)
+    clock = Clock(method.start_time, method.step)
+    count, short = clock.ticks_to(stop_time)
     if short:
-        raise InputError(f"FMPy's master needs equal steps, but {times.stop_time:g} s is not a whole number of them")
-    file = files.write(folder / "system.ssp", packed(network, times))
-    with Simulation(network, times.step, times.start_time) as simulation:
-        first = simulation.run(times.start_time)
-    table = empty_table(1 + count, len(first))
-    table[:], table[:, 0] = first.table, grid.times(count)
+        raise InputError(f"FMPy's master needs equal steps, but {stop_time:g} s is not a whole number of them")
+    if count * len(network.signals) > MAX_VALUES:
+        raise InputError(f"{count} steps pass the limit of {MAX_VALUES} values for FMPy's master")
+    times = Times(method.start_time, stop_time, method.step)
+    file = files.write(loader.folder / "system.ssp", packed(adapted(network, loader), times))
+    with Simulation(network, method) as simulation:
+        table = np.repeat(simulation.run(method.start_time).table, 1 + count, axis=0)
+    for row in table[1:]:
+        clock.advance(1)
+        row[0] = clock.time
     if count:
         foreign = {name: member for name, member in network.members.items() if not member.built_in}
         values = {str(Port(name, key)): value for name, each in foreign.items() for key, value in each.starts.items()}
-        rows = simulate(file, times.start_time, times.step, count, values)
-        table[1:, 1:] = np.transpose([rows[str(each.link.source)] for each in network.signals.values()])
-    return Result(network.name, list(first.variables.values())[1:], table)
+        rows = simulate(file, method.start_time, method.step, count, values)
+        for column, signal in enumerate(network.signals.values(), 1):
+            table[1:, column] = np.vectorize(signal.link.carry, [float])(rows[str(signal.link.source)])
+    return simulation.result(table)

@@ -6,12 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from tierod import files
+from tierod.api.design import AnyTarget, Design
 from tierod.api.pack import parameters_of
 from tierod.api.settings import File, Files, Settings, given
-from tierod.api.sources import Target, find_source, system_path
+from tierod.api.sources import find_source, system_path
 from tierod.api.targets import Loader, fmu_path, workspace
 from tierod.master.network import Network
 from tierod.model.layout import options_of
+from tierod.model.model import Model
 from tierod.model.variable import Variable
 from tierod.ssp.document import Component, Element, Parameter, Structure, System
 from tierod.ssp.flatten import Port
@@ -21,7 +23,7 @@ from tierod.ssp.write import parameter_set
 Info = dict[str, Any]
 
 
-def info(target: Target, *, set: Settings = None, parameters: Files = None, output: File | None = None) -> Info:
+def info(target: AnyTarget, *, set: Settings = None, parameters: Files = None, output: File | None = None) -> Info:
     """The variables of a component or an FMU, or the structure of a system.
 
     `output` is an SSV file to write, with every parameter, for `parameters` to read once it is edited.
@@ -29,23 +31,28 @@ def info(target: Target, *, set: Settings = None, parameters: Files = None, outp
     files.check_destination(output, ".ssv")
     settings = given(set, parameters)
     with workspace() as folder:
-        system = system_path(target)
-        needs_fmus = output or fmu_path(target) or (system and settings)
-        network = Loader(folder).load(target, settings) if needs_fmus else None
-        if system:
-            found = _system(read_structure(find_structure(system, folder), bindings=False))
-        elif network and fmu_path(target):
+        is_system = isinstance(target, Design) or system_path(target)
+        is_fmu = not isinstance(target, Design) and fmu_path(target)
+        network = Loader(folder).load(target, settings) if output or is_fmu or (is_system and settings) else None
+        if isinstance(target, Design):
+            found = _system(target.structure)
+        elif path := system_path(target):
+            file = find_structure(path, folder)
+            found = _system(read_structure(file))
+            found["variants"] = sorted(each.name for each in file.path.parent.glob("*.ssd")) if file.root else []
+        elif network and is_fmu:
             found = _fmu(network)
         else:
-            model, _ = find_source(target).model(settings)
-            options = [
-                {**_variable(each), "start": model.options[name]} for name, each in options_of(model.component).items()
-            ]
-            found = {"name": model.name, "description": model.description, "options": options}
-            found["variables"] = [_variable(each) for each in model.variables]
+            found = _model(find_source(target).model(settings)[0])
     if output and network:
         files.write(Path(output), parameter_set(network.name, list(_parameters(network))))
     return found
+
+
+def _model(model: Model) -> Info:
+    options = [{**_variable(each), "start": model.options[name]} for name, each in options_of(model.component).items()]
+    variables = [_variable(each) for each in model.variables]
+    return {"name": model.name, "description": model.description, "options": options, "variables": variables}
 
 
 def _fmu(network: Network) -> Info:
@@ -77,7 +84,7 @@ def _parameters(network: Network) -> Iterator[Parameter]:
         about = member.fmu.description
         defaults = {key: each.start for key, each in about.variables.items() if each.causality == "parameter"}
         values = {key: value for key, value in {**defaults, **member.starts}.items() if value is not None}
-        yield from parameters_of(about, values, "" if network.lone else f"{name}.")
+        yield from parameters_of(about.variables, about.unit_of, values, "" if network.lone else f"{name}.")
 
 
 def _system(structure: Structure) -> Info:

@@ -1,19 +1,23 @@
 """tierod pack"""
 
+import dataclasses
 import logging
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 from tierod import files
+from tierod.api.adapters import adapted
 from tierod.api.catalogue import systems
+from tierod.api.design import Design
 from tierod.api.recipe import Recipe
-from tierod.api.settings import File, Files, Settings, given
+from tierod.api.replacement import Replace, replacements
+from tierod.api.settings import File, Files, Names, Settings, given
 from tierod.api.sources import identifier, system_path
 from tierod.api.targets import Loader, workspace
 from tierod.errors import InputError, unknown
 from tierod.fmu.archive import Fmu
-from tierod.fmu.description import Description
 from tierod.master.network import Network
+from tierod.model.variable import Variable
 from tierod.ssp.document import (
     Binding,
     Component,
@@ -25,55 +29,80 @@ from tierod.ssp.document import (
     System,
     Times,
 )
+from tierod.ssp.flatten import Port
 from tierod.ssp.write import package
+from tierod.units import Unit
 from tierod.values import Quantity
 
 
 def pack(
-    system: File,
+    system: File | Design,
     *,
     output: File | None = None,
-    platform: str | Iterable[str] | None = None,
+    platform: Names = None,
     set: Settings = None,
     parameters: Files = None,
+    replace: Replace = None,
+    map: File | None = None,
 ) -> Path:
     """Write a system and its FMUs as one SSP file, by default in `fmus/`, and return the file."""
-    if not system_path(system):
+    if not (isinstance(system, Design) or system_path(system)):
         raise InputError(unknown("there is no .ssd file, .ssp file or system", str(system), systems()))
     files.check_destination(output, ".ssp")
     with workspace() as folder:
         loader = Loader(folder, Recipe.for_delivery(platform), build_in=True)
-        network = loader.load(system, given(set, parameters))
+        network = adapted(loader.load(system, given(set, parameters), replacements(replace, map)), loader)
         content = packed(network, network.experiment.with_choices())
-    if foreign := [name for name, member in network.members.items() if member.starts and not member.built_in]:
-        message = "the start values of %s are only in the package's SSV file, which FMPy's simulate_ssp ignores"
-        logging.getLogger("tierod").warning(message, ", ".join(foreign))
+    for shortfall in _shortfalls(network):
+        logging.getLogger("tierod").warning("%s", shortfall)
     return files.write(Path(output or Path("fmus", identifier(network.name, "System") + ".ssp")), content)
 
 
+def _shortfalls(network: Network) -> Iterator[str]:
+    """What the package holds, but FMPy's master will not do."""
+    foreign = (Port(name, key) for name, each in network.members.items() if not each.built_in for key in each.starts)
+    if ignored := [str(port) for port in foreign if port not in network.sources]:
+        yield f"the values of {', '.join(ignored)} are only in the SSV file, which FMPy's simulate_ssp ignores"
+    for link in network.links:
+        target = network.variable(link.target)
+        if target.type == "String" or target.causality != "input":
+            yield f"FMPy's simulate_ssp cannot carry the connection from {link.source} to {link.target}"
+    step = network.experiment.with_choices().step
+    for name in network.members:
+        about = network.described(name)
+        if not about.takes_any_step and about.step not in (None, step):
+            yield f"{name} needs a step of {about.step:g} s, but other masters will give it the system's, {step:g} s"
+
+
 def packed(network: Network, times: Times) -> bytes:
+    """For a network whose links convert nothing."""
     links = [*network.links, *(each.link for each in network.outputs.values())]
-    for link in links:
-        if (link.factor, link.offset) != (1, 0):
-            raise InputError(
-                f"the value from {link.source} to {link.target} is converted, which other masters would skip"
-            )
     sources = _file_names([member.fmu for member in network.members.values()])
-    fed = {link.target for link in links}
+    fed = {port for link in links for port in (link.source, link.target)}
     elements = {}
     for name, member in network.members.items():
         about = member.fmu.description
         ports = [key for key, each in about.variables.items() if each.causality == "output" or (name, key) in fed]
-        connectors = {port: _connector(about, port, port) for port in ports if about.variables[port].type != "String"}
+        connectors = {
+            port: connector_of(port, about.variables[port], about.unit_of(port))
+            for port in ports
+            if about.variables[port].type != "String" or (name, port) in fed
+        }
         elements[name] = Component(name=name, source=sources[member.fmu], connectors=connectors)
-    outputs = {
-        name: _connector(network.described(each.link.source.element), each.link.source.name, name)
+    sides = {
+        name: (network.described(each.link.source.element), each.link.source.name)
         for name, each in network.outputs.items()
+    }
+    outputs = {
+        name: connector_of(name, dataclasses.replace(about.variables[key], causality="output"), about.unit_of(key))
+        for name, (about, key) in sides.items()
     }
     values = [
         each
         for name, member in network.members.items()
-        for each in parameters_of(member.fmu.description, member.starts, f"{name}.")
+        for each in parameters_of(
+            member.fmu.description.variables, member.fmu.description.unit_of, member.starts, f"{name}."
+        )
     ]
     connections = [Connection(*link.source, link.target.element or None, link.target.name) for link in links]
     name = identifier(network.name, "System")
@@ -87,23 +116,27 @@ def packed(network: Network, times: Times) -> bytes:
     )
 
 
-def parameters_of(about: Description, values: Mapping[str, float | str], prefix: str) -> Iterator[Parameter]:
+def parameters_of(
+    variables: Mapping[str, Variable],
+    unit_of: Callable[[str], Unit | None],
+    values: Mapping[str, float | str],
+    prefix: str,
+) -> Iterator[Parameter]:
     for name, value in values.items():
-        variable = about.variables[name]
+        variable = variables[name]
         written: object = value
         if variable.items:
             written = next(item for item, number in variable.items.items() if number == value)
         elif variable.type == "Real":
-            written = Quantity(float(value), about.unit_of(name))
+            written = Quantity(float(value), unit_of(name))
         elif variable.type != "String":
             written = bool(value) if variable.type == "Boolean" else int(value)
         yield Parameter(prefix + name, written, variable.type, variable.description)
 
 
-def _connector(about: Description, variable: str, name: str) -> Connector:
-    kind = about.variables[variable].type
-    unit = about.unit_of(variable) if kind == "Real" else None
-    return Connector(name, about.variables[variable].causality, "Integer" if kind == "Enumeration" else kind, unit)
+def connector_of(name: str, variable: Variable, unit: Unit | None) -> Connector:
+    kind = "Integer" if variable.type == "Enumeration" else variable.type
+    return Connector(name, variable.causality, kind, unit if kind == "Real" else None)
 
 
 def _file_names(fmus: list[Fmu]) -> dict[Fmu, str]:

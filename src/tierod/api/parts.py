@@ -1,12 +1,11 @@
 """parts.toml, which says how to build the FMUs that a system names."""
 
-import tomllib
 from collections.abc import Mapping
 from dataclasses import replace
 
-from tierod import files
 from tierod.api.sources import Source, find_source, identifier
 from tierod.errors import InputError, unknown
+from tierod.formats.toml import read_toml
 from tierod.ssp.document import Location
 from tierod.ssp.flatten import Start
 
@@ -16,12 +15,8 @@ def read_parts(file: Location) -> Mapping[str, Source]:
     path = file.path.with_name("parts.toml")
     if file.root or not path.exists():
         return {}
-    try:
-        tables = tomllib.loads(files.read(path, 2**24).decode("utf-8-sig"))
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path} is not valid TOML in UTF-8: {error}") from error
     parts = {}
-    for name, table in tables.items():
+    for name, table in read_toml(path).items():
         origin = f"{path}, [{name}]"
         if stray := isinstance(table, dict) and set(table) - {"source", "options"}:
             raise InputError(unknown(f"{origin}: there is no key", stray.pop(), ("source", "options")))

@@ -1,73 +1,48 @@
 """tierod run"""
 
-import weakref
-from collections.abc import Callable
-from contextlib import ExitStack
-from dataclasses import replace
+from collections.abc import Mapping
+from math import inf
 from pathlib import Path
 
 from tierod import files
-from tierod.api.fmpy_run import run_in_fmpy
+from tierod.api.design import AnyTarget
 from tierod.api.progress import progress
 from tierod.api.recipe import Recipe
+from tierod.api.replacement import Replace, replacements
 from tierod.api.settings import File, Files, Settings, given
-from tierod.api.sources import Target
 from tierod.api.targets import Loader, workspace
 from tierod.errors import InputError, unknown
 from tierod.formats.results import SUFFIXES, save_result
 from tierod.manoeuvres.procedures import find_procedure
 from tierod.manoeuvres.rig import Rig
-from tierod.master import simulation
+from tierod.master.method import Method
 from tierod.master.network import Network
 from tierod.master.plan import ALGORITHMS
 from tierod.master.result import Failed, Interrupted, Result
+from tierod.master.simulation import Simulation
 
 MASTERS = [*ALGORITHMS, "fmpy"]
 
 
-class Simulation(simulation.Simulation):
-    """A target, initialised and ready to step. Close it, or use it in a `with` block."""
-
-    def __init__(
-        self,
-        target: Target,
-        *,
-        step: float | None = None,
-        start_time: float | None = None,
-        master: str = "gauss-seidel",
-        backend: str = "native",
-        set: Settings = None,
-        parameters: Files = None,
-    ) -> None:
-        if master not in ALGORITHMS:
-            raise InputError(unknown("a Simulation has no master", master, ALGORITHMS))
-        with ExitStack() as cleanup:
-            network = Loader(cleanup.enter_context(workspace()), Recipe(backend=backend)).load(
-                target, given(set, parameters)
-            )
-            self.experiment = network.experiment.with_choices(start_time, None, step)
-            super().__init__(network, self.experiment.step, self.experiment.start_time, master)
-            # The FMUs are freed first, and then their folder goes.
-            cleanup.push(self._cleanup)
-            self._cleanup = cleanup.pop_all()
-        weakref.finalize(self, self._cleanup.close)
-
-    def run(self, stop_time: float | None = None, progress: Callable[[float], None] | None = None) -> Result:
-        """Step to the stop time, by default the target's own, and record every signal."""
-        return super().run(self.experiment.stop_time if stop_time is None else stop_time, progress)
-
-
 def run(
-    target: Target,
+    target: AnyTarget,
     *,
     stop_time: float | None = None,
     step: float | None = None,
     start_time: float | None = None,
     manoeuvre: str | None = None,
     master: str = "gauss-seidel",
+    tolerance: float | None = None,
+    iterate: bool = False,
+    component_step: Mapping[str, float] | None = None,
+    isolate: bool = False,
+    time_limit: float = 30.0,
     backend: str = "native",
     set: Settings = None,
     parameters: Files = None,
+    replace: Replace = None,
+    map: File | None = None,
+    interval: float | None = None,
     output: File | None = None,
     report: File | None = None,
 ) -> Result:
@@ -76,21 +51,31 @@ def run(
     files.check_destination(report, ".html")
     if master not in MASTERS:
         raise InputError(unknown("there is no master", master, MASTERS))
+    if master == "fmpy" and (tolerance or iterate or component_step or isolate or interval):
+        raise InputError("FMPy's master takes no tolerance, iteration, component step, isolation or interval")
+    if not 0 < time_limit < inf:
+        raise InputError(f"the time limit is {time_limit!r}, but must be a positive number of seconds")
     procedure = None if manoeuvre is None else find_procedure(manoeuvre)
     with workspace() as folder:
         loader = Loader(folder, Recipe(backend=backend), build_in=master == "fmpy")
-        network = loader.load(target, given(set, parameters))
+        network = loader.load(target, given(set, parameters), replacements(replace, map))
         times = network.experiment.with_choices(start_time, stop_time, step)
 
         def run_until(network: Network, end: float, final: bool = True) -> Result:
-            span = replace(times, stop_time=stop_time if final and stop_time is not None else end)
+            end, every = (end if stop_time is None else stop_time, interval) if final else (end, None)
+            ours = master if final and master in ALGORITHMS else "gauss-seidel"
+            method = Method(times.step, times.start_time, ours, tolerance, iterate, component_step or {})
             with progress(f"Running {network.name}") as show:
                 if master == "fmpy" and final:
-                    return run_in_fmpy(network, span, folder)
-                with simulation.Simulation(
-                    network, span.step, span.start_time, master if final else "gauss-seidel"
-                ) as stepped:
-                    return stepped.run(span.stop_time, show)
+                    from tierod.api.fmpy_run import run_in_fmpy
+
+                    return run_in_fmpy(network, method, end, loader)
+                if isolate:
+                    from tierod.api.isolated_run import run_isolated
+
+                    return run_isolated(network, method, end, every, show, time_limit, folder)
+                with Simulation(network, method) as simulation:
+                    return simulation.run(end, show, every)
 
         try:
             if procedure:

@@ -71,7 +71,9 @@ def system_path(target: Target) -> Path | None:
     if isinstance(target, type) or str(target) in components():
         return None
     path = systems().get(str(target), Path(target))
-    return path if path.suffix.lower() in (".ssp", ".ssd") or (str(target) and path.is_dir()) else None
+    return (
+        path if re.search(r"\.(ssd|ssp(#.*)?)$", path.name, re.IGNORECASE) or (str(target) and path.is_dir()) else None
+    )
 
 
 def identifier(text: str, kind: str) -> str:

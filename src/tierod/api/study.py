@@ -3,11 +3,13 @@
 from pathlib import Path
 
 from tierod import files
+from tierod.api.design import AnyTarget
 from tierod.api.progress import progress
 from tierod.api.settings import File, Files, Settings, given
 from tierod.api.targets import Loader, workspace
 from tierod.manoeuvres import study as steering
 from tierod.manoeuvres.rig import Rig
+from tierod.master.method import Method
 from tierod.master.network import Network
 from tierod.master.result import Result
 from tierod.master.simulation import Simulation
@@ -15,7 +17,7 @@ from tierod.report.study_page import study_page
 
 
 def study(
-    system: File = "three_axle_truck",
+    system: AnyTarget = "three_axle_truck",
     *,
     kingpin_offset: float = 0.1,
     set: Settings = None,
@@ -26,7 +28,7 @@ def study(
     files.check_destination(report, ".html")
 
     def run(network: Network, duration: float, final: bool) -> Result:
-        with Simulation(network, network.experiment.with_choices().step) as simulation:
+        with Simulation(network, Method(network.experiment.with_choices().step)) as simulation:
             return simulation.run(duration)
 
     with workspace() as folder:

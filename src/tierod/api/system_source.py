@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from enum import IntEnum
 from typing import Any
 
-from tierod.api.parts import read_parts
+from tierod.api.design import Design
 from tierod.api.sources import Source, identifier
 from tierod.errors import InputError, unknown
 from tierod.model import DORMAND_PRINCE, MIDPOINT, Component, expose, part
@@ -14,18 +14,15 @@ from tierod.model.instant import follow
 from tierod.model.layout import Node
 from tierod.model.model import Model
 from tierod.model.variable import Variable
-from tierod.ssp.document import Location
 from tierod.ssp.flatten import FlatSystem, Port, Start, Wire
-from tierod.ssp.read_structure import read_structure
 from tierod.ssp.route import linear
-from tierod.ssp.xml import locate
 from tierod.units import Unit
 
 
-def system_source(file: Location, settings: Sequence[Start], without: Collection[str] = ()) -> Source:
+def system_source(design: Design, settings: Sequence[Start], without: Collection[str] = ()) -> Source:
     """The outputs of the components that it is `without` become inputs."""
-    structure = read_structure(file)
-    flat, parts = FlatSystem(structure.system), read_parts(file)
+    structure = design.structure
+    flat = FlatSystem(structure.system)
     for name in without:
         if name not in flat.components:
             raise InputError(unknown(f"{structure.name} has no component", name, flat.components))
@@ -33,12 +30,12 @@ def system_source(file: Location, settings: Sequence[Start], without: Collection
         flat.bind(setting)
     models = {}
     for name, component in flat.components.items():
-        stem = locate(component.source, file, component.origin).path.stem
-        if stem not in parts:
+        source = design.source(name, component)
+        if not isinstance(source, Source):
             raise InputError(
                 f"{component.origin}: '{name}' is a finished FMU, but only sources in parts.toml can be joined"
             )
-        models[name] = parts[stem].model(flat.starts[name], f"{name}.")[0]
+        models[name] = source.model(flat.starts[name], f"{name}.")[0]
     flat.check_settings(
         {name: [each.name for each in model.parameters + model.inputs] for name, model in models.items()}
     )
@@ -92,6 +89,8 @@ class _Builder:
         if wire.target.element in self._without:
             return
         source = self._variable(wire.source)
+        if source.type != "Real" and any(hop.transformation for hop in wire.route):
+            raise InputError(f"{wire.origin}: '{wire.source}' is relabelled, which one FMU cannot carry")
         if wire.source.element in self._without:
             path = _attribute(source.name)
             self._members.setdefault(path, _declared("input", source, 0))

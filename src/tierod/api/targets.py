@@ -4,24 +4,25 @@ import logging
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from tierod.api.parts import read_parts
+from tierod.api.design import AnyTarget, Design, open_design
 from tierod.api.recipe import Recipe
+from tierod.api.replacement import Replacement, Swap
 from tierod.api.settings import settable, settle
-from tierod.api.sources import Source, Target, find_source, identifier, system_path
-from tierod.errors import InputError
+from tierod.api.sources import Source, Target, find_source, identifier
+from tierod.errors import InputError, unknown
 from tierod.fmu.archive import Fmu
 from tierod.master.network import Member, Network
 from tierod.master.wiring import connect
 from tierod.model.model import Model
+from tierod.model.variable import Variable
 from tierod.ssp.document import Experiment, Location
 from tierod.ssp.flatten import FlatSystem, Start
-from tierod.ssp.read_structure import find_structure, read_structure
-from tierod.ssp.xml import locate
+from tierod.units import Unit
 
 
 @contextmanager
@@ -47,36 +48,60 @@ class Loader:
     _unpacked: dict[object, Fmu] = field(default_factory=dict)
     _names: Counter[str] = field(default_factory=Counter)
 
-    def load(self, target: Target, settings: Sequence[Start]) -> Network:
-        if path := system_path(target):
-            return self._system(find_structure(path, self.folder), settings)
+    def load(
+        self, target: AnyTarget, settings: Sequence[Start], replaced: Mapping[str, Replacement] | None = None
+    ) -> Network:
+        if design := open_design(target, self.folder):
+            return self._system(design, settings, replaced or {})
+        assert not isinstance(target, Design)
+        if replaced:
+            raise InputError(f"--replace swaps a component of a system, and {target} is none")
         path = fmu_path(target)
-        member, _ = self._member(Location(path, str(path)) if path else find_source(target), settings, "")
+        member, _ = self.member(Location(path, str(path)) if path else find_source(target), settings, "")
         about = member.fmu.description
         experiment = Experiment(about.start_time, about.stop_time, about.step)
         return Network(about.identifier, about.summary, {about.identifier: member}, [], {}, experiment, lone=True)
 
     def component(self, name: str, settings: Mapping[str, Any]) -> Member:
-        return self._member(find_source(name), [Start(*each) for each in settings.items()], name)[0]
+        return self.member(find_source(name), [Start(*each) for each in settings.items()], name)[0]
 
-    def _system(self, file: Location, settings: Sequence[Start]) -> Network:
-        structure = read_structure(file)
-        flat, parts = FlatSystem(structure.system), read_parts(file)
+    def _system(self, design: Design, settings: Sequence[Start], replaced: Mapping[str, Replacement]) -> Network:
+        structure = design.structure
+        flat, sources, swaps = FlatSystem(structure.system), dict[str, Source | Location](), []
         for setting in settings:
             flat.bind(setting)
+        for name, each in replaced.items():
+            if name not in flat.components:
+                raise InputError(unknown(f"{structure.name} has no component", name, flat.components))
+            sources[name] = Location(each.file, str(each.file))
+            theirs = self._unpack(each.file, each.file, str(each.file))
+            swaps.append(Swap(name, theirs, each.map, self._variables(design, name, flat)))
+            swaps[-1].apply(flat)
+        sources = {name: sources.get(name) or design.source(name, each) for name, each in flat.components.items()}
         members, unused = {}, list(flat.unused)
-        for name, component in flat.components.items():
-            place = locate(component.source, file, component.origin)
-            if place.path.stem not in parts and not place.path.is_file():
-                raise InputError(f"{component.origin}: the source of '{name}', {place.name}, does not exist")
-            members[name], left = self._member(parts.get(place.path.stem, place), flat.starts[name], name)
+        for name, source in sources.items():
+            members[name], left = self.member(source, flat.starts[name], name)
             unused += left
         flat.check_settings({name: settable(each.fmu.description.variables) for name, each in members.items()})
         for start in unused:
             logging.getLogger("tierod").warning("%s: nothing called '%s' can be set", start.origin, start.name)
-        return connect(structure, flat, members)
+        network = connect(structure, flat, members)
+        aliases = {signal.variable.name: signal for swap in swaps for signal in swap.signals()}
+        return replace(network, outputs={**network.outputs, **aliases})
 
-    def _member(self, source: Source | Location, starts: Sequence[Start], name: str) -> tuple[Member, list[Start]]:
+    def _variables(self, design: Design, name: str, flat: FlatSystem) -> dict[str, tuple[Variable, Unit | None]]:
+        """Those of a component that is being replaced, which need not be at hand."""
+        try:
+            source = design.source(name, flat.components[name])
+            if isinstance(source, Source):
+                model = source.model([each for each in flat.starts[name] if not each.required])[0]
+                return {each.name: (each, Unit(each.unit) if each.unit else None) for each in model.variables}
+            about = self._unpack(source.path, source.path, source.name).description
+            return {key: (each, about.unit_of(key)) for key, each in about.variables.items()}
+        except InputError:
+            return {}
+
+    def member(self, source: Source | Location, starts: Sequence[Start], name: str) -> tuple[Member, list[Start]]:
         prefix = f"{name}." if name else ""
         if isinstance(source, Source):
             model, unused = source.model(starts, prefix)

@@ -7,12 +7,12 @@ import sys
 import click
 
 import tierod
-from tierod.cli import build, check, info, listing, pack, run, study
+from tierod.cli import build, check, copy, info, listing, pack, run, study
 from tierod.errors import InputError, TierodError
 
 
 @click.group(
-    commands=[listing.listing, info.info, build.build, pack.pack, run.run, study.study, check.check],
+    commands=[listing.listing, info.info, build.build, pack.pack, copy.copy, run.run, study.study, check.check],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
 )
 @click.version_option(tierod.__version__, message="tierod %(version)s")

@@ -35,5 +35,7 @@ def info(as_json: bool, **keywords: Any) -> None:
         ("Connections", "connections", ("start", "end", "system")),
     ):
         show_table(title, [""] * (len(keys) - 1), ([each[key] for key in keys] for each in found.get(listed, ())))
+    if len(found.get("variants", ())) > 1:
+        print("Variants:", ", ".join(found["variants"]))
     if "platforms" in found:
         print("Platforms:", ", ".join(found["platforms"]) or "none")

@@ -35,6 +35,17 @@ def settings(command: Command) -> Command:
     return values(files(command))
 
 
+def replacement(command: Command) -> Command:
+    about = "Put this FMU in the place of a system's component."
+    fmus = click.option("--replace", multiple=True, metavar="COMPONENT=FILE.fmu", callback=pairs, help=about)
+    names = click.option("--map", metavar="FILE.toml", help="That FMU's names, signs, gains and constant inputs.")
+    return fmus(names(command))
+
+
+def seconds(context: click.Context, option: click.Parameter, words: Sequence[str]) -> dict[str, float]:
+    return {name: click.FLOAT(text, option, context) for name, text in pairs(context, option, words).items()}
+
+
 def pairs(context: click.Context, option: click.Parameter, words: Sequence[str]) -> dict[str, str]:
     found = {}
     for word in words:

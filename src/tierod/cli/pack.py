@@ -11,6 +11,7 @@ from tierod.cli import options
 @options.output("FILE.ssp", "By default, the system's name in fmus.")
 @options.platform
 @options.settings
+@options.replacement
 def pack(**keywords: Any) -> None:
     """Pack a system and its FMUs into one SSP file."""
     print(tierod.pack(**keywords))

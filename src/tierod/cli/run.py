@@ -16,14 +16,25 @@ from tierod.cli.tables import show_table
     "--manoeuvre", metavar="NAME", help="Run a standard test and print its figures, as step_steer or braking."
 )
 @options.output("FILE.csv", "Write the result.")
+@click.option("--interval", type=float, metavar="S", help="The time between rows; by default, the step.")
 @click.option("--report", metavar="FILE.html", help="Write a page of plots.")
 @click.option("--master", default="gauss-seidel", metavar="gauss-seidel|jacobi|fmpy", help="The master algorithm.")
+@click.option("--tolerance", type=float, metavar="REL", help="Halve steps until the coupling error is below this.")
+@click.option("--iterate", is_flag=True, help="Take each step again until its loops agree.")
+@click.option(
+    "--component-step", multiple=True, metavar="COMPONENT=S", callback=options.seconds, help="A step of its own."
+)
+@click.option("--isolate", is_flag=True, help="Run in a child process, to survive an FMU's crash or hang.")
+@click.option(
+    "--time-limit", type=float, default=30, metavar="S", help="What --isolate takes for a hang; 30 by default."
+)
 @options.backend
 @options.settings
+@options.replacement
 def run(**keywords: Any) -> None:
     """Run a component, an FMU or a system."""
     result = tierod.run(**keywords)
-    print(f"{result.name}: {len(result.time) - 1} steps to {result.time[-1]:g} s", end="\n\n")
+    print(f"{result.name}: {len(result.time)} rows to {result.time[-1]:g} s", end="\n\n")
     signals = list(result)[1:]
     shown = [name for name in signals if "." not in name] or signals[:40]
     rows = ([name, result.units[name], result[name][-1], result[name].min(), result[name].max()] for name in shown)

@@ -13,7 +13,7 @@ from tierod.files import MAX_TEXT_BYTES
 from tierod.model.variable import Range, Variable
 from tierod.units import BASE_UNITS, Definition, Unit
 
-Dependencies = Mapping[str, frozenset[str] | None]  # The inputs that each output reads; None means all.
+Dependencies = Mapping[str, frozenset[str] | None]  # The inputs and parameters that each output reads; None means all.
 
 
 @dataclass(frozen=True)
@@ -30,9 +30,14 @@ class Description:
     takes_slopes: bool
     takes_any_step: bool
     once_per_process: bool
+    restores_state: bool
+    nominals: Mapping[str, float]
     start_time: float | None
     stop_time: float | None
     step: float | None
+
+    def nominal(self, name: str) -> float:
+        return self.nominals.get(name) or 1.0
 
     def unit_of(self, name: str) -> Unit | None:
         unit = self.variables[name].unit
@@ -78,6 +83,8 @@ def _description(model: Any) -> Description:
         takes_slopes=bool(simulation.canInterpolateInputs),
         takes_any_step=bool(simulation.canHandleVariableCommunicationStepSize),
         once_per_process=bool(simulation.canBeInstantiatedOnlyOncePerProcess),
+        restores_state=bool(simulation.canGetAndSetFMUstate),
+        nominals={each.name: abs(float(each.nominal)) for each in model.modelVariables if each.nominal},
         start_time=None if start is None else float(start),
         stop_time=None if stop is None else float(stop),
         step=None if step is None else float(step),
@@ -115,6 +122,6 @@ def _dependencies(unknowns: list[Any]) -> dict[str, frozenset[str] | None]:
     return {
         unknown.variable.name: None
         if unknown.dependencies is None
-        else frozenset(known.name for known in unknown.dependencies if known.causality == "input")
+        else frozenset(known.name for known in unknown.dependencies if known.causality in ("input", "parameter"))
         for unknown in unknowns
     }

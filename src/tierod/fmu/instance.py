@@ -1,8 +1,8 @@
 """One running copy of an FMU."""
 
 import ctypes
-from collections.abc import Iterable, Mapping
-from contextlib import chdir
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import chdir, suppress
 from typing import Any
 
 from fmpy import fmi2
@@ -12,12 +12,16 @@ from tierod.errors import InputError, RunError
 from tierod.fmu.archive import Fmu
 from tierod.fmu.log import Log
 
-_ACCESS = {"Real": "Real", "Integer": "Integer", "Enumeration": "Integer", "Boolean": "Boolean", "String": "String"}
+ACCESS = {"Real": "Real", "Integer": "Integer", "Enumeration": "Integer", "Boolean": "Boolean", "String": "String"}
 _CAST = {"Real": float, "Integer": int, "Boolean": bool, "String": str}
 
 
 class Instance:
-    def __init__(self, name: str, fmu: Fmu) -> None:
+    """`announce` is called before each call into the FMU, so that a crash can be laid at its door."""
+
+    def __init__(self, name: str, fmu: Fmu, announce: Callable[[], None] = lambda: None) -> None:
+        announce()
+        self._announce, self._saved = announce, list[Any]()
         self.name, self.description = name, fmu.description
         self._log, self._fatal = Log(name), False
         library = fmu.library()
@@ -48,6 +52,7 @@ class Instance:
 
     def call(self, method: str, *arguments: Any, **keywords: Any) -> Any:
         """One of FMPy's methods, failing with the FMU's own message."""
+        self._announce()
         try:
             return getattr(self._slave, method)(*arguments, **keywords)
         except FMICallException as error:
@@ -80,18 +85,40 @@ class Instance:
     def _grouped(self, names: Iterable[str]) -> list[tuple[str, list[str], list[int]]]:
         groups: dict[str, list[str]] = {}
         for name in names:
-            groups.setdefault(_ACCESS[self.description.variables[name].type], []).append(name)
+            groups.setdefault(ACCESS[self.description.variables[name].type], []).append(name)
         return [
             (access, group, [self.description.references[name] for name in group]) for access, group in groups.items()
         ]
 
+    def save(self) -> Any:
+        self._saved.append(self.call("getFMUstate"))
+        return self._saved[-1]
+
+    def restore(self, state: Any) -> None:
+        self.call("setFMUstate", state)
+
+    def free_states(self, *others: int) -> None:
+        """Those that `save` has given, and the others at these addresses."""
+        states, self._saved = [*self._saved, *(ctypes.c_void_p(each) for each in others if each)], []
+        for state in [] if self._fatal else states:
+            with suppress(RunError):
+                self.call("freeFMUstate", state)
+
+    def note(self, message: str) -> None:
+        self._log.errors.append(message)
+
     def failure(self, status: int, when: str) -> str:
         """The sentence for a call that returned this status."""
         self._fatal |= status == fmi2.fmi2Fatal
-        reason = "; ".join(self._log.errors) or ("it gave no reason" if status != fmi2.fmi2Discard else "it gave up")
+        reason, what = "; ".join(self._log.errors) or "it gave no reason", "failed"
+        if status == fmi2.fmi2Discard:
+            what = "discarded its step"
+            with suppress(FMICallException):
+                what = "asked to stop" if self._slave.getBooleanStatus(fmi2.fmi2Terminated) else what
         self._log.errors.clear()
-        return f"{self.name} failed {when}: {reason}"
+        return f"{self.name} {what} {when}: {reason}"
 
     def free(self) -> None:
         if not self._fatal:  # After a fatal error, no call is allowed.
+            self._announce()
             self._slave.freeInstance()

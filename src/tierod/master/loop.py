@@ -7,20 +7,25 @@ from llvmlite import ir
 from numba import njit, types
 from numba.extending import intrinsic
 
-SET_REAL, SET_INTEGER, STEP, GET_REAL, GET_INTEGER = range(5)
-HOLD, INTERPOLATE, EXTRAPOLATE = range(3)
-WARNING = 1
+STEP, GET_REAL, SET_REAL, GET_INTEGER, SET_INTEGER, CONVERT, SAMPLE, SAVE, RESTORE = range(9)
+HOLD, INTERPOLATE, EXTRAPOLATE, RESAMPLE, SPAN = range(5)
+WARNING, DISCARD, DIVERGED, UNSETTLED = 1, 2, 100, 101  # The first two are FMI's.
+ORIGIN, NUMERATOR, DENOMINATOR, TICK, LAST_TICK = range(5)  # The places in a clock.
 
-# One call. `references`, `values`, `orders` and `slopes` are addresses; `first` is a transfer or a slot.
-OPERATION = np.dtype(
-    [(name, np.uint64) for name in ("kind", "function", "instance", "references", "count", "values", "first")]
-    + [(name, np.uint64) for name in ("slope_function", "slope_count", "orders", "slopes")]
+
+def _record(whole: str, real: str = "") -> np.dtype[Any]:
+    return np.dtype([(name, np.uint64) for name in whole.split()] + [(name, np.float64) for name in real.split()])
+
+
+# One call, made in each tick that leaves `phase` when divided by `period`. `first` is a transfer or a slot.
+OPERATION = _record(
+    "kind period phase member function instance references count values first slope_function slope_count orders slopes"
 )
-# One link's way from a slot to a slot, and its memory of the last step.
-TRANSFER = np.dtype(
-    [(name, np.uint64) for name in ("coupling", "source", "target", "slope")]
-    + [(name, np.float64) for name in ("factor", "offset", "last", "last_slope")]
-)
+# One link's way from a slot to a slot, and its memory. `table` and `entries` are its stretch of the relabellings.
+TRANSFER = _record("coupling source target slope table entries period ahead", "factor offset last last_slope last_tick")
+
+compiled = njit(cache=True, nogil=True, error_model="numpy")
+_inlined = njit(inline="always", error_model="numpy")
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -35,60 +40,138 @@ def _call(context: Any, function: Any, arguments: Any) -> Any:
     return types.int32(function, arguments), generate
 
 
-@njit(inline="always", error_model="numpy")  # type: ignore[untyped-decorator]
-def _transfer(link: Any, slots: Any, per_step: float, per_last_step: float) -> None:
+@_inlined  # type: ignore[untyped-decorator]
+def _limited(slope: float, before: float) -> float:
+    """The slope of the step before limits a new one, so that a jump is not carried on into an overshoot."""
+    return min(max(slope, min(2 * before, 0.0)), max(2 * before, 0.0))
+
+
+@_inlined  # type: ignore[untyped-decorator]
+def _transfer(link: Any, slots: Any, tick: int, period: int, per_tick: float, per_last_tick: float) -> None:
     value = slots[link.source] * link.factor + link.offset
     if link.coupling == INTERPOLATE:
-        slots[link.target], slots[link.slope] = link.last, (value - link.last) * per_step
-    elif link.coupling == EXTRAPOLATE:
-        slope, bound = (value - link.last) * per_last_step, 2 * link.last_slope
-        link.last_slope = slope
-        # The step before limits the slope, so that a jump is not carried on into an overshoot.
-        slots[link.target], slots[link.slope] = value, min(max(slope, min(bound, 0.0)), max(bound, 0.0))
-    else:
+        slots[link.target], slots[link.slope] = link.last, (value - link.last) * per_tick
+    elif link.coupling == HOLD:
         slots[link.target] = value
+    elif link.coupling == EXTRAPOLATE:
+        slope = (value - link.last) * per_last_tick
+        slots[link.target], slots[link.slope], link.last_slope = value, _limited(slope, link.last_slope), slope
+    elif link.coupling == SPAN:
+        start = slots[link.source + np.uint64(1)] * link.factor + link.offset
+        slots[link.target], slots[link.slope] = start, (value - start) * per_tick / period
+    else:
+        # Between members of different periods: the line through the source's last two values that this link has seen.
+        known = float((tick + np.int64(link.ahead)) // np.int64(link.period) * np.int64(link.period))
+        if known > link.last_tick:
+            link.last_slope, link.last_tick = (value - link.last) / (known - link.last_tick), known
+        slots[link.target] = value + link.last_slope * (tick + 1 - period - known)
+        slots[link.slope] = link.last_slope * per_tick
     link.last = value
 
 
-@njit(cache=True, nogil=True, error_model="numpy")  # type: ignore[untyped-decorator]
-def run(
-    operations: Any, transfers: Any, slots: Any, integers: Any, columns: Any, clock: Any, first: int, rows: Any
-) -> tuple[int, int, int]:
-    """Takes one step for each of `rows`, and fills the row with the time and the columns at its end.
+@_inlined  # type: ignore[untyped-decorator]
+def _relabelled(link: Any, slots: Any, relabellings: Any) -> Any:
+    value = slots[link.source]
+    for entry in range(link.table, link.table + link.entries):
+        if relabellings[entry, 0] == value:
+            return relabellings[entry, 1]
+    return value * link.factor + link.offset
 
-    Step k starts at origin + k * numerator / denominator. Returns the steps done, and the operation and the status
-    that ended them early, if any did.
+
+@compiled  # type: ignore[untyped-decorator]
+def _sample(times: Any, columns: Any, continuous: int, slots: Any, first: int, start: float, end: float) -> None:
+    """Each column's value just before the end, and beside it that just after the start. The ends of the table hold."""
+    rounding = 1e-6 * (end - start) + 1e-15 * abs(end)
+    for side, time, probe in ((0, end, end - rounding), (1, start, start + rounding)):
+        after = np.searchsorted(times, probe if end > start else start + 1e-12 + rounding)
+        row, following = max(int(after) - 1, 0), min(int(after), len(times) - 1)
+        share = min(max((time - times[row]) / (times[following] - times[row]), 0.0), 1.0) if following > row else 0.0
+        for column in range(columns.shape[1]):
+            rise = (columns[following, column] - columns[row, column]) * share if column < continuous else 0.0
+            slots[first + 2 * column + side] = columns[row, column] + rise
+
+
+@compiled  # type: ignore[untyped-decorator]
+def run(
+    operations: Any, transfers: Any, memory: Any, clock: Any, first: int, every: int, rows: Any
+) -> tuple[int, int, int]:
+    """From tick `first`, fills each of `rows` with the time and the recorded columns after `every` further ticks.
+
+    Returns the ticks done, and the operation and the status that ended them early, if any did.
     """
-    origin, numerator, denominator, step, last_step = clock[0], clock[1], clock[2], clock[3], clock[4]
-    per_step, per_last_step = 1 / step, 1 / last_step
-    time = origin + first * numerator / denominator
+    slots, integers, columns, watched, relabellings, times, inputs, trail = memory
+    origin, numerator, denominator, length = clock[ORIGIN], clock[NUMERATOR], clock[DENOMINATOR], clock[TICK]
+    per_tick, per_last_tick, tick = 1 / length, 1 / clock[LAST_TICK], first
+    time = origin + tick * numerator / denominator
     for row in range(len(rows)):
-        for index in range(len(operations)):
-            op = operations[index]
-            if op.kind == STEP:
-                status = _call(op.function, (op.instance, time, step, np.int32(1)))
-            elif op.kind == GET_REAL:
-                status = _call(op.function, (op.instance, op.references, op.count, op.values))
-            elif op.kind == SET_REAL:
-                for i in range(op.first, op.first + op.count):
-                    _transfer(transfers[i], slots, per_step, per_last_step)
-                status = _call(op.function, (op.instance, op.references, op.count, op.values))
-                if op.slope_count and status <= WARNING:
-                    arguments = (op.instance, op.references, op.slope_count, op.orders, op.slopes)
-                    status = _call(op.slope_function, arguments)
-            elif op.kind == SET_INTEGER:
-                for i in range(op.count):
-                    integers[i] = slots[transfers[op.first + i].source]
-                status = _call(op.function, (op.instance, op.references, op.count, op.values))
-            else:
-                status = _call(op.function, (op.instance, op.references, op.count, op.values))
-                for i in range(op.count):
-                    slots[op.first + i] = integers[i]
-            if status > WARNING:
-                return row, index, status
-        time = origin + (first + row + 1) * numerator / denominator
-        per_last_step = per_step
+        for _ in range(every):
+            trail[1] = time
+            for index in range(len(operations)):
+                op = operations[index]
+                period = np.int64(op.period)
+                if period != 1 and tick % period != np.int64(op.phase):
+                    continue
+                trail[0] = op.member
+                if op.kind == STEP:
+                    start = time if period == 1 else origin + (tick + 1 - period) * numerator / denominator
+                    status = _call(op.function, (op.instance, start, length * period, np.int32(0)))
+                elif op.kind == GET_REAL:
+                    status = _call(op.function, (op.instance, op.references, op.count, op.values))
+                elif op.kind == SET_REAL:
+                    for i in range(op.first, op.first + op.count):
+                        _transfer(transfers[i], slots, tick, period, per_tick, per_last_tick)
+                    status = _call(op.function, (op.instance, op.references, op.count, op.values))
+                    if op.slope_count and status <= WARNING:
+                        arguments = (op.instance, op.references, op.slope_count, op.orders, op.slopes)
+                        status = _call(op.slope_function, arguments)
+                else:
+                    end = origin + (tick + 1) * numerator / denominator
+                    start = origin + (tick + 1 - period) * numerator / denominator
+                    status = _other(op, transfers, slots, integers, relabellings, times, inputs, start, end)
+                if status > WARNING:
+                    return tick - first, index, status
+            total = 0.0
+            for place in watched:
+                total += slots[place]
+            if total - total != 0:
+                return tick - first, -1, DIVERGED
+            tick += 1
+            time, per_last_tick = origin + tick * numerator / denominator, per_tick
         rows[row, 0] = time
         for column in range(len(columns)):
             rows[row, column + 1] = slots[columns[column]]
-    return len(rows), -1, 0
+    return tick - first, -1, 0
+
+
+@compiled  # type: ignore[untyped-decorator]
+def _other(
+    op: Any,
+    transfers: Any,
+    slots: Any,
+    integers: Any,
+    relabellings: Any,
+    times: Any,
+    inputs: Any,
+    start: float,
+    end: float,
+) -> Any:
+    """The rarer operations, kept out of the way of the others."""
+    status = np.int32(0)
+    if op.kind == GET_INTEGER:
+        status = _call(op.function, (op.instance, op.references, op.count, op.values))
+        for i in range(op.count):
+            slots[op.first + i] = integers[i]
+    elif op.kind == SET_INTEGER:
+        for i in range(op.count):
+            integers[i] = _relabelled(transfers[op.first + i], slots, relabellings)
+        status = _call(op.function, (op.instance, op.references, op.count, op.values))
+    elif op.kind == CONVERT:
+        for i in range(op.first, op.first + op.count):
+            slots[transfers[i].target] = _relabelled(transfers[i], slots, relabellings)
+    elif op.kind == SAMPLE:
+        _sample(times, inputs, np.int64(op.count), slots, np.int64(op.first), start, end)
+    elif op.kind == SAVE:
+        status = _call(op.function, (op.instance, op.values))
+    else:
+        status = _call(op.function, (op.instance, slots.view(np.uint64)[op.first]))
+    return status

@@ -1,9 +1,12 @@
 """A system that is ready to run: FMUs, their start values, and links that each have one conversion."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from tierod.errors import InputError, unknown
 from tierod.fmu.archive import Fmu
@@ -11,6 +14,7 @@ from tierod.fmu.description import Description
 from tierod.model.variable import Variable
 from tierod.ssp.document import Experiment
 from tierod.ssp.flatten import Port
+from tierod.units import Unit
 from tierod.values import coerce
 
 
@@ -23,10 +27,20 @@ class Member:
 
 @dataclass(frozen=True)
 class Link:
+    """A port with no element is the system's own: an output, an inlet, or a column of the stimulus."""
+
     source: Port
     target: Port
     factor: float = 1.0
     offset: float = 0.0
+    relabelling: tuple[tuple[int, int], ...] = ()
+
+    @property
+    def converts(self) -> bool:
+        return (self.factor, self.offset, self.relabelling) != (1, 0, ())
+
+    def carry(self, value: Any) -> Any:
+        return dict(self.relabelling).get(value, value * self.factor + self.offset) if self.converts else value
 
 
 @dataclass(frozen=True)
@@ -38,44 +52,86 @@ class Signal:
 
 
 @dataclass(frozen=True)
+class Inlet:
+    """One of the system's own inputs or parameters."""
+
+    variable: Variable
+    unit: Unit | None
+    links: Sequence[Link]
+
+
+@dataclass(frozen=True)
+class Stimulus:
+    """Inputs over time. Continuous ones run in straight lines between the rows, and the others hold."""
+
+    time: NDArray[np.float64] = field(default_factory=lambda: np.zeros(1))
+    columns: Mapping[str, NDArray[np.float64]] = field(default_factory=dict)
+    variables: Mapping[str, Variable] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
 class Network:
     name: str
     description: str
     members: Mapping[str, Member]
     links: Sequence[Link]
-    outputs: Mapping[str, Signal]  # The system's own.
+    outputs: Mapping[str, Signal]  # The system's own, and what takes the place of a member's.
     experiment: Experiment
     lone: bool = False  # A single FMU, whose variables go by their plain names.
+    inlets: Mapping[str, Inlet] = field(default_factory=dict)
+    stimulus: Stimulus = field(default_factory=Stimulus)
+    recorded: Sequence[str] | None = None  # The names in the result, if not every output.
 
     def described(self, member: str) -> Description:
         return self.members[member].fmu.description
 
     def variable(self, port: Port) -> Variable:
-        return self.described(port.element).variables[port.name]
+        return (self.described(port.element).variables if port.element else self.stimulus.variables)[port.name]
 
     def label(self, port: Port) -> str:
         return port.name if self.lone and port.name != "time" else str(port)
 
     def port(self, name: str) -> Port:
         if name not in self.ports:
-            raise InputError(unknown(f"{self.name} has no variable", name, [*self.signals, *self.ports]))
+            raise InputError(unknown(f"{self.name} has no variable", name, [*self.outputs, *self.inlets, *self.ports]))
         return self.ports[name]
 
-    def setting(self, name: str, value: Any) -> tuple[Port, float | str]:
-        """A user's name and value as the variable and what it takes."""
+    def settable(self, name: str) -> Inlet:
+        """What a user's name for an input or a parameter feeds."""
+        if name in self.inlets:
+            return self.inlets[name]
         port = self.port(name)
         variable = self.variable(port)
-        if port in self.sources or variable.start is None:
-            source = f"connected to {self.sources[port]}" if port in self.sources else "computed"
-            raise InputError(f"'{name}' is {source}, so it cannot be set")
-        return port, coerce(value, variable, self.described(port.element).unit_of(port.name), name)
+        if variable.start is None or variable.variability == "constant":
+            raise InputError(f"'{name}' is computed, so it cannot be set")
+        return Inlet(variable, self.described(port.element).unit_of(port.name), [Link(Port("", name), port)])
+
+    def settings(self, values: Mapping[str, Any]) -> dict[Port, float | str]:
+        """Users' names and values as variables and what those take."""
+        found: dict[Port, float | str] = {}
+        for name, value in values.items():
+            inlet = self.settable(name)
+            number = coerce(value, inlet.variable, inlet.unit, name)
+            found |= {link.target: link.carry(number) for link in inlet.links}
+        return found
+
+    def start_value(self, name: str) -> Any:
+        link = self.settable(name).links[0]
+        value = self.members[link.target.element].starts.get(link.target.name, self.variable(link.target).start)
+        return (value - link.offset) / link.factor if link.factor != 1 and isinstance(value, float) else value
 
     def with_starts(self, values: Mapping[str, Any]) -> "Network":
         members = dict(self.members)
-        for port, value in (self.setting(name, value) for name, value in values.items()):
+        for port, value in self.free(self.settings(values)).items():
             member = members[port.element]
             members[port.element] = replace(member, starts={**member.starts, port.name: value}, built_in=False)
         return replace(self, members=members)
+
+    def free(self, values: dict[Port, float | str]) -> dict[Port, float | str]:
+        """The same values, none of which a link would overwrite."""
+        for port in values.keys() & self.sources.keys():
+            raise InputError(f"'{self.label(port)}' is connected to {self.sources[port]}, so it cannot be set")
+        return values
 
     @cached_property
     def sources(self) -> dict[Port, Port]:
@@ -89,11 +145,16 @@ class Network:
 
     @cached_property
     def signals(self) -> dict[str, Signal]:
-        """The system's outputs, then every numeric output of every member."""
+        """What is recorded: by default the system's outputs, then every numeric output of every member."""
+
+        def signal(port: Port) -> Signal:
+            return Signal(Link(port, Port("", self.label(port))), replace(self.variable(port), name=self.label(port)))
+
+        if self.recorded is not None:
+            return {name: self.outputs.get(name) or signal(self.port(name)) for name in self.recorded}
         signals = dict(self.outputs)
         for member in self.members:
             for name, variable in self.described(member).variables.items():
                 if variable.causality == "output" and variable.type != "String":
-                    label = self.label(port := Port(member, name))
-                    signals.setdefault(label, Signal(Link(port, Port("", label)), replace(variable, name=label)))
+                    signals.setdefault(self.label(Port(member, name)), signal(Port(member, name)))
         return signals

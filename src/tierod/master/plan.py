@@ -1,10 +1,11 @@
-"""Master algorithms. Each is plain Python that lists the calls of one step, and touches no FMU."""
+"""Master algorithms. Each is plain Python that lists the calls of one tick, and touches no FMU."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from enum import IntEnum
 
+from tierod.fmu.description import Dependencies, Description
 from tierod.master.network import Link, Network
 from tierod.master.ordering import order
 from tierod.ssp.flatten import Port
@@ -14,12 +15,23 @@ class Coupling(IntEnum):
     HOLD = 0  # The source's latest value.
     INTERPOLATE = 1  # A line to the value that the source has already reached.
     EXTRAPOLATE = 2  # A line on from the source's past values.
+    RESAMPLE = 3  # A line through the values of a source with another period.
+    SPAN = 4  # A line through the stimulus, from the step's start to its end.
+
+
+@dataclass(frozen=True)
+class Input:
+    link: Link
+    coupling: Coupling = Coupling.HOLD
+    ahead: bool = False  # Whether the source has reached the end of the step.
+    guessed: bool = False  # Whether it reads a guess at that end, which iteration then corrects.
 
 
 @dataclass(frozen=True)
 class Feed:
     member: str
-    inputs: Sequence[tuple[Link, Coupling]]
+    inputs: Sequence[Input]
+    early: bool = False  # In the first tick of the member's period. Everything else happens in the last.
 
 
 @dataclass(frozen=True)
@@ -33,76 +45,152 @@ class Get:
     outputs: Sequence[str]
 
 
-Plan = list[Feed | Step | Get]
+@dataclass(frozen=True)
+class Sample:
+    """Reads the stimulus for a member's step, or for the tick."""
+
+    member: str = ""
 
 
-def gauss_seidel(network: Network) -> Plan:
+@dataclass(frozen=True)
+class Save:
+    member: str
+
+
+@dataclass(frozen=True)
+class Restore:
+    member: str
+
+
+Call = Feed | Step | Get | Sample | Save | Restore
+
+
+@dataclass(frozen=True)
+class Plan:
+    calls: Sequence[Call]
+    periods: Mapping[str, int] = field(default_factory=dict)  # In ticks; 1 where none is given.
+
+
+def gauss_seidel(network: Network, periods: Mapping[str, int], iterated: bool) -> Plan:
     """Members step in the order of the signals, each along lines through its inputs. It is of second order."""
     incoming, outputs, costs = _incoming(network), _outputs(network), _cost_of_cutting(network)
-    edges = [(link.source.element, link.target.element, costs[link.target]) for link in network.links]
-    stepped: set[str] = set()
+    edges = [
+        (link.source.element, link.target.element, costs[link.target]) for links in incoming.values() for link in links
+    ]
+    stepped, algebraic = {""}, set(algebraic_loops(network))
 
-    def coupling(link: Link) -> Coupling:
-        continuous = all(network.variable(port).variability == "continuous" for port in (link.source, link.target))
-        if not continuous or not network.described(link.target.element).takes_slopes:
-            return Coupling.HOLD
-        return Coupling.INTERPOLATE if link.source.element in stepped else Coupling.EXTRAPOLATE
+    def coupled(link: Link) -> Input:
+        source, target = link.source.element, link.target.element
+        ahead, continuous = source in stepped, network.variable(link.source).variability == "continuous"
+        guessed = iterated and continuous and not ahead
+        if not (
+            continuous
+            and network.variable(link.target).variability == "continuous"
+            and network.described(target).takes_slopes
+        ):
+            # A discrete column of the stimulus holds from the step's start.
+            return Input(link, Coupling.HOLD, ahead and (continuous or bool(source)), guessed)
+        if not source:
+            return Input(link, Coupling.SPAN, ahead)
+        if periods[source] != 1 or periods[target] != 1:
+            return Input(link, Coupling.RESAMPLE, ahead)
+        if ahead or guessed:
+            return Input(link, Coupling.INTERPOLATE, ahead, guessed)
+        # Round an algebraic loop, extrapolation would feed on itself.
+        return Input(link, Coupling.HOLD if link.source in algebraic else Coupling.EXTRAPOLATE)
 
-    plan: Plan = []
-    for member in order(list(network.members), edges)[0]:
-        feed = Feed(member, [(link, coupling(link)) for link in incoming[member]])
-        plan += [feed, Step(member), Get(member, outputs[member])]
+    calls: list[Call] = []
+    for member in order(list(network.members), [edge for edge in edges if edge[0]])[0]:
+        calls += [Sample(member)] * any(not link.source.element for link in incoming[member])
+        calls += [
+            Feed(member, [coupled(link) for link in incoming[member]]),
+            Step(member),
+            Get(member, outputs[member]),
+        ]
         stepped.add(member)
-    return plan
+    return Plan([*calls, Sample()], periods)
 
 
-def jacobi(network: Network) -> Plan:
-    """Every member holds the inputs of the step's start, as most importers do. It is of first order."""
+def jacobi(network: Network, periods: Mapping[str, int], iterated: bool) -> Plan:
+    """Every member holds the inputs of its step's start, as most importers do. It is of first order."""
     incoming, outputs = _incoming(network), _outputs(network)
-    plan: Plan = [Feed(member, [(link, Coupling.HOLD) for link in incoming[member]]) for member in network.members]
-    return plan + [call for member in network.members for call in (Step(member), Get(member, outputs[member]))]
+    feeds = [Feed(member, [Input(link) for link in incoming[member]], early=True) for member in network.members]
+    steps = [call for member in network.members for call in (Step(member), Get(member, outputs[member]))]
+    return Plan([Sample(), *feeds, *steps], periods)
 
 
-ALGORITHMS: dict[str, Callable[[Network], Plan]] = {"gauss-seidel": gauss_seidel, "jacobi": jacobi}
+ALGORITHMS: dict[str, Callable[[Network, Mapping[str, int], bool], Plan]] = {
+    "gauss-seidel": gauss_seidel,
+    "jacobi": jacobi,
+}
 
 
 def initialisation(network: Network) -> tuple[Plan, list[Port]]:
-    """Values passed on one at a time, each after those that it depends on, and the ports on algebraic loops."""
+    """Values passed on one at a time, each after those that it depends on, and the outputs on algebraic loops."""
     feeding = {link.target: link for link in network.links}
-    sources = dict.fromkeys(link.source for link in network.links)
-    # An output that may depend on all its member's inputs does so through one node, to keep the graph small.
-    hubs = {member: Port(member, "") for member in network.members}
-    edges = [(link.source, link.target, 1) for link in network.links]
-    edges += [(target, hubs[target.element], len(edges)) for target in feeding]
-    for output in sources:
-        inputs = network.described(output.element).initial_feed_through.get(output.name)
-        knowns = [hubs[output.element]] if inputs is None else [Port(output.element, name) for name in sorted(inputs)]
-        edges += [(known, output, 1) for known in knowns if known in feeding or not known.name]
-    ports, cyclic = order([*sources, *feeding, *hubs.values()], edges)
-    plan: Plan = [
-        Feed(port.element, [(feeding[port], Coupling.HOLD)]) if port in feeding else Get(port.element, [port.name])
+    ports, cyclic = _in_variable_order(network, lambda about: about.initial_feed_through, assume_all=True)
+    calls = [
+        Feed(port.element, [Input(feeding[port])]) if port in feeding else Get(port.element, [port.name])
         for port in ports
-        if port.name
+        if port.element and port.name
     ]
-    return plan, [port for port in cyclic if port in sources]
+    return Plan([Sample(), *calls]), cyclic
+
+
+def algebraic_loops(network: Network) -> list[Port]:
+    """The outputs that depend on themselves within a step, as far as their FMUs declare."""
+    return _in_variable_order(network, lambda about: about.feed_through, assume_all=False)[1]
 
 
 def observation(network: Network) -> Plan:
     """Only reads the outputs."""
-    return [Get(member, names) for member, names in _outputs(network).items()]
+    return Plan([Sample(), *(Get(member, names) for member, names in _outputs(network).items())])
+
+
+def saving(network: Network) -> Plan:
+    return Plan([Save(member) for member in network.members])
+
+
+def restoring(network: Network) -> Plan:
+    return Plan([Restore(member) for member in network.members])
+
+
+def _in_variable_order(
+    network: Network, declared: Callable[[Description], Dependencies], assume_all: bool
+) -> tuple[list[Port], list[Port]]:
+    sources = dict.fromkeys(link.source for link in network.links)
+    # An output that may depend on all its member's inputs does so through one node, to keep the graph small.
+    hubs = {member: Port(member, "") for member in network.members}
+    edges = [(link.source, link.target, 1) for link in network.links]
+    edges += [(target, hubs[target.element], len(edges)) for target in network.sources]
+    for output in (port for port in sources if port.element):
+        inputs = declared(network.described(output.element)).get(output.name)
+        knowns = (
+            [hubs[output.element]] * assume_all
+            if inputs is None
+            else [Port(output.element, name) for name in sorted(inputs)]
+        )
+        edges += [(known, output, 1) for known in knowns if known in network.sources or not known.name]
+    ports, cyclic = order(list(dict.fromkeys([*sources, *network.sources, *hubs.values()])), edges)
+    return ports, [port for port in cyclic if port in sources]
 
 
 def _incoming(network: Network) -> dict[str, list[Link]]:
+    """The links that matter after initialisation."""
     incoming = defaultdict(list)
     for link in network.links:
-        incoming[link.target.element].append(link)
+        target, source = network.variable(link.target), network.variable(link.source)
+        if target.causality == "input" or (
+            target.variability == "tunable" and source.variability not in ("fixed", "constant")
+        ):
+            incoming[link.target.element].append(link)
     return incoming
 
 
 def _outputs(network: Network) -> dict[str, list[str]]:
     outputs = defaultdict(list)
     links = [*(signal.link for signal in network.signals.values()), *network.links]
-    for port in dict.fromkeys(link.source for link in links):
+    for port in dict.fromkeys(link.source for link in links if link.source.element):
         outputs[port.element].append(port.name)
     return outputs
 

@@ -1,119 +1,160 @@
 """A plan as the arrays that the loop runs."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import ctypes
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tierod.errors import RunError
 from tierod.fmu.instance import Instance
 from tierod.master import loop
-from tierod.master.network import Link, Network
-from tierod.master.plan import Coupling, Feed, Get, Plan, Step, observation
+from tierod.master.memory import Memory
+from tierod.master.network import Link
+from tierod.master.plan import Coupling, Feed, Get, Input, Plan, Restore, Sample, Save, Step
 from tierod.ssp.flatten import Port
 
-_ACCESS = {"Real": "Real", "Integer": "Integer", "Enumeration": "Integer", "Boolean": "Boolean"}
-
-
-class Memory:
-    """The slots that hold every output's latest value, which the programs of one simulation share.
-
-    A member's outputs of one type lie side by side, so that one call fills them.
-    """
-
-    def __init__(self, network: Network) -> None:
-        self.network = network
-        gets = [call for call in observation(network) if isinstance(call, Get)]
-        ports = (Port(get.member, name) for get in gets for name in get.outputs)
-        self.places = {port: place for place, port in enumerate(p for group in self.grouped(ports) for p in group)}
-        # After the outputs comes room for the values and the slopes of one call.
-        self.scratch, self.width = len(self.places), len(network.links) + 1
-        self.slots = np.zeros(self.scratch + 2 * self.width)
-        self.integers = np.zeros(self.scratch + self.width, np.int32)
-        self.orders = np.ones(self.width, np.int32)
-        self.columns = np.array([self.places[each.link.source] for each in network.signals.values()], np.uint64)
-
-    def access(self, port: Port) -> str:
-        return _ACCESS[self.network.variable(port).type]
-
-    def grouped(self, ports: Iterable[Port]) -> list[list[Port]]:
-        groups: dict[tuple[str, str], list[Port]] = {}
-        for port in ports:
-            groups.setdefault((port.element, self.access(port)), []).append(port)
-        return list(groups.values())
-
-    def address(self, place: int) -> int:
-        return self.slots.ctypes.data + place * self.slots.itemsize
+_Callback = ctypes.CFUNCTYPE(ctypes.c_int)
 
 
 class Program:
     def __init__(self, plan: Plan, instances: Mapping[str, Instance], memory: Memory) -> None:
-        self._instances, self._memory = instances, memory
-        self._calls: list[tuple[Instance, str]] = []
-        self._fields: list[dict[str, int]] = []
-        self._links: list[tuple[Any, ...]] = []
-        self._references: list[NDArray[np.uint32]] = []  # The loop holds only their addresses.
-        for call in plan:
+        self._instances, self._memory, self._periods = instances, memory, plan.periods
+        self._numbers = {name: number for number, name in enumerate(instances)}
+        self.calls: list[tuple[str, str]] = []  # The member and the function of each operation.
+        self._operations: list[dict[str, int]] = []
+        self._transfers: list[dict[str, float]] = []
+        self._kept: list[object] = []  # The loop holds only their addresses.
+        for call in plan.calls:
             match call:
                 case Step(member):
-                    self._add(member, "fmi2DoStep", [], kind=loop.STEP)
+                    self._add(member, "fmi2DoStep", kind=loop.STEP)
                 case Get(member, outputs):
                     for ports in memory.grouped(Port(member, name) for name in outputs):
                         self._get(ports)
-                case Feed(_, inputs):
+                case Feed(_, inputs, early):
                     # Those with slopes go first, so that both calls share one list of references.
-                    links = {link.target: (link, how) for link, how in sorted(inputs, key=lambda each: -each[1])}
-                    for ports in memory.grouped(links):
-                        self._feed(ports, [links[port] for port in ports])
-        rows = [tuple(fields.get(name, 0) for name in loop.OPERATION.names or ()) for fields in self._fields]
-        self._operations, self._transfers = np.array(rows, loop.OPERATION), np.array(self._links, loop.TRANSFER)
-
-    def forget(self) -> None:
-        """Start every link's history at its source's present value."""
-        links = self._transfers
-        links["last"], links["last_slope"] = self._memory.slots[links["source"]] * links["factor"] + links["offset"], 0
-
-    def run(self, clock: NDArray[np.float64], first: int, rows: NDArray[np.float64]) -> tuple[int, RunError | None]:
-        """Fills `rows`, a step each. Returns how many it filled, and the error that stopped it."""
-        memory = self._memory
-        done, failed, status = loop.run(
-            self._operations, self._transfers, memory.slots, memory.integers, memory.columns, clock, first, rows
+                    by_port = {
+                        each.link.target: each
+                        for each in sorted(inputs, key=lambda each: each.coupling == Coupling.HOLD)
+                    }
+                    for ports in memory.grouped(by_port):
+                        self._feed(ports, [by_port[port] for port in ports], {"phase": 0} if early else {})
+                case Sample(member) if memory.network.stimulus.columns:
+                    self._add(member, "", kind=loop.SAMPLE, first=memory.sampled, count=memory.continuous)
+                case Save(member):
+                    self._add(member, "fmi2GetFMUstate", kind=loop.SAVE, values=memory.address(memory.states[member]))
+                case Restore(member):
+                    self._add(member, "fmi2SetFMUstate", kind=loop.RESTORE, first=memory.states[member])
+        if memory.converted and any(isinstance(call, Get) for call in plan.calls):
+            self._add("", "", kind=loop.CONVERT, first=len(self._transfers), count=len(memory.converted))
+            for name, place in memory.converted.items():
+                link = memory.network.signals[name].link
+                self._transfer(link, source=memory.places[link.source], target=place)
+        self.operations, self.transfers = (
+            _table(self._operations, loop.OPERATION),
+            _table(self._transfers, loop.TRANSFER),
         )
-        if failed < 0:
-            return done, None
-        instance, function = self._calls[failed]
-        time = clock[0] + (first + done) * clock[1] / clock[2]
-        return done, RunError(instance.failure(status, f"in {function} at {time:.10g} s"))
+        self._sources = np.array([each["origin"] for each in self._transfers], np.uint64)
+
+    def forget(self, tick: int = 0) -> None:
+        """Start every link's history at its source's present value."""
+        links = self.transfers
+        links["last"] = self._memory.slots[self._sources] * links["factor"] + links["offset"]
+        links["last_slope"], links["last_tick"] = 0, tick
 
     def _get(self, ports: Sequence[Port]) -> None:
-        memory, access = self._memory, self._memory.access(ports[0])
+        memory, access, member = self._memory, self._memory.access(ports[0]), ports[0].element
         first = memory.places[ports[0]]
-        real = {"kind": loop.GET_REAL, "values": memory.address(first)}
-        whole = {"kind": loop.GET_INTEGER, "values": memory.integers.ctypes.data, "first": first}
-        self._add(ports[0].element, "fmi2Get" + access, ports, **(real if access == "Real" else whole))
+        if access == "String":
+            instance = self._instances[member]
+            self._in_python(member, lambda: memory.texts.update({port: instance.get(port.name) for port in ports}), {})
+        elif access == "Real":
+            self._add(member, "fmi2GetReal", ports, kind=loop.GET_REAL, values=memory.address(first))
+        else:
+            self._add(
+                member,
+                "fmi2Get" + access,
+                ports,
+                kind=loop.GET_INTEGER,
+                values=memory.integers.ctypes.data,
+                first=first,
+            )
 
-    def _feed(self, ports: Sequence[Port], links: Sequence[tuple[Link, Coupling]]) -> None:
+    def _feed(self, ports: Sequence[Port], inputs: Sequence[Input], timing: dict[str, int]) -> None:
         memory, member, access = self._memory, ports[0].element, self._memory.access(ports[0])
+        instance = self._instances[member]
+        if access == "String":
+            sources = {each.link.target.name: each.link.source for each in inputs}
+            self._in_python(
+                member,
+                lambda: instance.set_all({name: memory.texts.get(port, "") for name, port in sources.items()}),
+                timing,
+            )
+            return
         fields = {"kind": loop.SET_INTEGER, "values": memory.integers.ctypes.data}
         if access == "Real":
             fields = {
                 "kind": loop.SET_REAL,
                 "values": memory.address(memory.scratch),
-                "slope_function": self._instances[member].address("fmi2SetRealInputDerivatives"),
-                "slope_count": sum(how != Coupling.HOLD for _, how in links),
+                "slope_function": instance.address("fmi2SetRealInputDerivatives"),
+                "slope_count": sum(each.coupling != Coupling.HOLD for each in inputs),
                 "orders": memory.orders.ctypes.data,
                 "slopes": memory.address(memory.scratch + memory.width),
             }
-        self._add(member, "fmi2Set" + access, ports, first=len(self._links), **fields)
-        for place, (link, how) in enumerate(links, memory.scratch):
-            source = memory.places[link.source]
-            self._links.append((how, source, place, place + memory.width, link.factor, link.offset, 0, 0))
+        self._add(member, "fmi2Set" + access, ports, first=len(self._transfers), **fields, **timing)
+        for place, each in enumerate(inputs, memory.scratch):
+            source = each.link.source
+            at_start = not source.element and not each.ahead
+            slot = memory.guesses[source] if each.guessed else memory.places[source] + at_start
+            rate = {"period": self._periods.get(source.element, 1), "ahead": each.ahead}
+            self._transfer(
+                each.link, coupling=each.coupling, source=slot, target=place, slope=place + memory.width, **rate
+            )
 
-    def _add(self, member: str, function: str, ports: Sequence[Port], **fields: int) -> None:
-        instance = self._instances[member]
-        references = np.array([instance.description.references[port.name] for port in ports], np.uint32)
-        self._calls.append((instance, function))
-        self._references.append(references)
-        addresses = {"function": instance.address(function), "references": references.ctypes.data}
-        self._fields.append({**addresses, "instance": instance.handle, "count": len(ports), **fields})
+    def _transfer(self, link: Link, **fields: float) -> None:
+        table = {"table": self._memory.tables[link.relabelling], "entries": len(link.relabelling)}
+        self._transfers.append(
+            {
+                "origin": self._memory.places[link.source],
+                "factor": link.factor,
+                "offset": link.offset,
+                **table,
+                **fields,
+            }
+        )
+
+    def _in_python(self, member: str, action: Callable[[], None], timing: dict[str, int]) -> None:
+        """Strings are rare, and live only until an FMU's next call, so Python copies them."""
+
+        def call() -> int:
+            try:
+                action()
+            except RunError as error:
+                self._instances[member].note(str(error))
+                return 3
+            return 0
+
+        self._kept.append(callback := _Callback(call))
+        self._add(member, "", kind=loop.GET_REAL, **timing)
+        self._operations[-1]["function"] = ctypes.cast(callback, ctypes.c_void_p).value or 0
+
+    def _add(self, member: str, function: str, ports: Sequence[Port] = (), **fields: int) -> None:
+        period = self._periods.get(member, 1)
+        operation = {"period": period, "phase": period - 1, "member": self._numbers.get(member, 0), "count": len(ports)}
+        if function:
+            instance = self._instances[member]
+            self._kept.append(
+                references := np.array([instance.description.references[port.name] for port in ports], np.uint32)
+            )
+            operation |= {
+                "function": instance.address(function),
+                "instance": instance.handle,
+                "references": references.ctypes.data,
+            }
+        self.calls.append((member, function))
+        self._operations.append(operation | fields)
+
+
+def _table(rows: Sequence[Mapping[str, float]], record: np.dtype[Any]) -> Any:
+    return np.array([tuple(row.get(name, 0) for name in record.names or ()) for row in rows], record)

@@ -6,17 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tierod.errors import InputError, RunError, unknown
+from tierod.errors import RunError, unknown
 from tierod.model.variable import Variable
 
 TIME = Variable("time", "independent", unit="s", description="Time")
-MAX_VALUES = 2**30
-
-
-def empty_table(rows: int, columns: int) -> NDArray[np.float64]:
-    if rows * columns > MAX_VALUES:
-        raise InputError(f"{rows} rows of {columns} signals pass the limit of 2^30 values in one result")
-    return np.empty((rows, columns))
 
 
 class Figure(NamedTuple):

@@ -1,9 +1,8 @@
 """A network's FMUs, instantiated and stepped together."""
 
-import signal
-import threading
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, replace
 from time import perf_counter
 from typing import Any, Self
 
@@ -12,134 +11,168 @@ from numpy.typing import NDArray
 
 from tierod.errors import InputError, RunError
 from tierod.fmu.instance import Instance
+from tierod.interrupt import catching_ctrl_c
 from tierod.master import plan
-from tierod.master.clock import Grid
+from tierod.master.clock import Clock
+from tierod.master.memory import Memory
+from tierod.master.method import Method
 from tierod.master.network import Network
-from tierod.master.program import Memory, Program
-from tierod.master.result import Failed, Interrupted, Result, empty_table
+from tierod.master.recording import Recording, Rows
+from tierod.master.result import Failed, Interrupted, Result
+from tierod.master.starting import Starting, apply
+from tierod.master.stepping import ControlledStepping, Stepping
 from tierod.ssp.flatten import Port
 
-LOOP_ITERATIONS = 1000
+_CASTS: dict[str, Any] = {"Real": float, "Boolean": bool}
 
-Rows = NDArray[np.float64]
+
+@dataclass(frozen=True)
+class Snapshot:
+    owner: object
+    states: Mapping[str, Any]
+    arrays: list[NDArray[Any]]
+    stepping: Stepping
+    clock: Clock
+    pending: dict[Port, float | str]
+    texts: dict[Port, Any]
+    overridden: frozenset[Port]
 
 
 class Simulation:
-    def __init__(self, network: Network, step: float, start_time: float = 0.0, master: str = "gauss-seidel") -> None:
-        self.network, self._start = network, Grid(start_time, step)
+    def __init__(self, network: Network, method: Method, trail: Rows | None = None) -> None:
+        self.network, self.method = network, method
+        self._tick, self._ticks_in_a_step, self._periods = method.ticks(network)
+        self._multi_rate = any(period != 1 for period in self._periods.values())
+        self._iterates = method.iterates(network, self._multi_rate)
         self._cleanup, self._instances = ExitStack(), dict[str, Instance]()
         self._running = self._used = self._closed = False
-        self._memory = memory = Memory(network)
-        self._columns = {name: column for column, name in enumerate(network.signals)}
-        self._scaled = [
-            (column, each.link.factor, each.link.offset)
-            for column, each in enumerate(network.signals.values(), 1)
-            if (each.link.factor, each.link.offset) != (1, 0)
-        ]
-        self._scratch = np.empty((max(1, 2**16 // (len(self._columns) + 1)), len(self._columns) + 1))
+        self._memory = memory = Memory(network, trail)
+        self._scratch = np.empty((1, len(memory.columns) + 1))
         with ExitStack() as cleanup:
-            for name, member in network.members.items():
-                self._instances[name] = Instance(name, member.fmu)
+            for number, (name, member) in enumerate(network.members.items()):
+                self._instances[name] = Instance(name, member.fmu, lambda number=number: memory.trail.put(0, number))  # type: ignore[misc]
                 cleanup.callback(self._instances[name].free)
-            exchange, self._loops = plan.initialisation(network)
-            self._exchange = Program(exchange, self._instances, memory)
-            self._observe = Program(plan.observation(network), self._instances, memory)
-            self._step = Program(plan.ALGORITHMS[master](network), self._instances, memory)
+            cleanup.callback(self._free_states)
+            self._starting, self._planned = Starting(self._instances, memory), self._plan(network)
             self.reset()
             self._cleanup = cleanup.pop_all()
 
     @property
     def time(self) -> float:
-        return self._time
+        return self._clock.time
 
     def reset(self, values: Mapping[str, Any] | None = None) -> None:
         """Go back to the start. `values` changes parameters and inputs for this run only."""
-        starts = {
-            Port(member, name): value
-            for member, each in self.network.members.items()
-            for name, value in each.starts.items()
-        }
-        starts |= dict(self.network.setting(name, value) for name, value in (values or {}).items())
+        members = self.network.members.items()
+        starts = {Port(member, name): value for member, each in members for name, value in each.starts.items()}
+        starts |= self.network.free(self.network.settings(values or {}))
         self._check_open()
         self._terminate()
+        self._free_states()
         for instance in self._instances.values() if self._used else ():
             instance.call("reset")
-        self._used, self._pending = True, dict[Port, float | str]()
-        self._restart(self._start.origin, self._start.step)
-
-        inputs = {port for port in starts if self.network.variable(port).causality == "input"}
-        for instance in self._instances.values():
-            instance.call("setupExperiment", startTime=self._time)
-        self._apply({port: value for port, value in starts.items() if port not in inputs}, InputError)
-        for instance in self._instances.values():
-            instance.call("enterInitializationMode")
-        self._apply({port: value for port, value in starts.items() if port in inputs}, InputError)
-        self._exchange_first_values()
-        for instance in self._instances.values():
-            instance.call("exitInitializationMode")
-        self._once(self._observe)
-        self._step.forget()
+        self._used, self._pending, self._overridden = True, dict[Port, float | str](), frozenset[Port]()
+        self._stepping, self._clock = self._planned, Clock(self.method.start_time, self._tick)
+        self._starting.start(self.time, starts)
+        self._stepping.forget()
         self._running = True
 
     def set(self, name: str, value: Any) -> None:
-        """Change a free input or a tunable parameter, from the next step on."""
-        port, value = self.network.setting(name, value)
-        if self.network.variable(port).causality != "input" and self.network.variable(port).variability != "tunable":
-            raise InputError(f"'{name}' is fixed once a run has started: give it to reset() instead")
+        """Change an input or a tunable parameter from the next step on. A connected input is cut from its source."""
+        values = self.network.settings({name: value})
+        for port in values:
+            variable = self.network.variable(port)
+            if variable.causality != "input" and variable.variability != "tunable":
+                raise InputError(f"'{name}' is fixed once a run has started: give it to reset() instead")
+            if port in self.network.sources and port not in self._overridden:
+                self._override(self._overridden | {port})
         # FMI allows no get between a set and a step, so the value waits for the step.
-        self._pending[port] = value
+        self._pending |= values
+
+    def release(self, name: str) -> None:
+        """Give a connected input back to its source."""
+        ports = {link.target for link in self.network.settable(name).links}
+        self._pending = {port: value for port, value in self._pending.items() if port not in ports}
+        self._override(self._overridden - ports)
 
     def get(self, name: str) -> Any:
         """The present value of any variable."""
-        if name in self._columns:
-            each = self.network.signals[name]
-            value = self._memory.slots.item(self._memory.places[each.link.source]) * each.link.factor + each.link.offset
-            return (
-                value
-                if each.variable.type == "Real"
-                else bool(value)
-                if each.variable.type == "Boolean"
-                else int(value)
+        if name in self._memory.recorded:
+            return _CASTS.get(self.network.signals[name].variable.type, int)(
+                self._memory.slots.item(self._memory.recorded[name])
             )
-        port = self.network.port(name)
         self._check_open()
-        return self._pending[port] if port in self._pending else self._instances[port.element].get(port.name)
+        if name in self.network.outputs:
+            link = self.network.outputs[name].link
+            return link.carry(self._read(link.source))
+        if name in self.network.inlets:
+            link = self.network.inlets[name].links[0]
+            return (self._read(link.target) - link.offset) / link.factor if link.converts else self._read(link.target)
+        return self._read(self.network.port(name))
 
     def advance(self, duration: float | None = None) -> None:
         """Take one step, or as many as fill `duration`, without recording."""
         if duration is None:
-            self._take(self._scratch[:1])
-            return
-        stop_time = self._time + duration
-        count, short = self._steps_to(stop_time)
-        for done in range(0, count, len(self._scratch)):
-            self._take(self._scratch[: count - done])
-        if short:
-            self._take_short(stop_time, self._scratch[:1])
+            self._take(self._ticks_in_a_step, self._scratch)
+        else:
+            stop_time = self.time + duration
+            self._step_to(stop_time, *self._ticks_to(stop_time), None, None, lambda share: None)
 
-    def run(self, stop_time: float, progress: Callable[[float], None] | None = None) -> Result:
-        """Step to the stop time, and record every signal. `progress` is told the share that is done."""
-        count, short = self._steps_to(stop_time)
-        table, began = empty_table(1 + count + short, 1 + len(self._columns)), self._count
-        table[0, 0], table[0, 1:] = self._time, self._memory.slots[self._memory.columns]
-        done, chunk = 0, 1
-        with _catching_ctrl_c() as interrupted:
-            try:
-                while done < count and not interrupted.is_set():
-                    clock = perf_counter()
-                    self._take(table[1 + done : 1 + min(done + chunk, count)])
-                    done = self._count - began
-                    chunk = max(1, min(8 * chunk, int(chunk * 0.05 / (perf_counter() - clock + 1e-9))))
-                    if progress:
-                        progress(done / count)
-                if done < count:
-                    raise Interrupted(f"stopped at {self._time:.10g} s", self._result(table[: 1 + done]))
-                if short:
-                    self._take_short(stop_time, table[-1:])
-            except RunError as error:
-                raise Failed(str(error), self._result(table[: 1 + max(done, self._count - began)])) from error
-        table[-1, 0] = stop_time
-        return self._result(table)
+    def run(
+        self,
+        stop_time: float,
+        progress: Callable[[float], None] | None = None,
+        interval: float | None = None,
+        recorder: Callable[[int, int], Recording] = Recording,
+    ) -> Result:
+        """Step to the stop time, and record a row every step or every `interval`. `progress` is told the share done."""
+        ticks, short = self._ticks_to(stop_time)
+        every = self._ticks_in_a_step * (1 if interval is None else self._steps_in(interval))
+        recording = recorder(1 + ticks // every + bool(ticks % every or short), self._scratch.shape[1])
+        self._record(recording)
+        try:
+            self._step_to(stop_time, ticks, short, every, recording, progress or (lambda share: None))
+        except RunError as error:
+            raise Failed(str(error), self.result(recording.table())) from error
+        except KeyboardInterrupt:
+            raise Interrupted(f"stopped at {self.time:.10g} s", self.result(recording.table())) from None
+        return self.result(recording.table())
+
+    def result(self, table: Rows) -> Result:
+        return Result(self.network.name, [each.variable for each in self.network.signals.values()], table)
+
+    def save(self) -> Snapshot:
+        """The whole state, which `restore` goes back to as often as wanted, until the next reset."""
+        self._check_open()
+        for name, instance in self._instances.items():
+            if not instance.description.restores_state:
+                raise InputError(f"{name} cannot save its state")
+        states = {name: instance.save() for name, instance in self._instances.items()}
+        arrays = [each.copy() for each in (self._memory.slots, *self._stepping.history)]
+        return Snapshot(
+            self._epoch,
+            states,
+            arrays,
+            self._stepping,
+            self._clock.copy(),
+            dict(self._pending),
+            dict(self._memory.texts),
+            self._overridden,
+        )
+
+    def restore(self, snapshot: Snapshot) -> None:
+        self._check_open()
+        if snapshot.owner is not self._epoch:
+            raise InputError("this state is of another simulation, or from before a reset")
+        for name, instance in self._instances.items():
+            instance.restore(snapshot.states[name])
+        kept = list(self._memory.states.values())
+        snapshot.arrays[0][kept] = self._memory.slots[kept]
+        for array, saved in zip((self._memory.slots, *snapshot.stepping.history), snapshot.arrays, strict=True):
+            array[:] = saved
+        self._memory.texts.update(snapshot.texts)
+        self._stepping, self._clock, self._overridden = snapshot.stepping, snapshot.clock.copy(), snapshot.overridden
+        self._pending, self._running = dict(snapshot.pending), True
 
     def close(self) -> None:
         self._terminate()
@@ -152,67 +185,102 @@ class Simulation:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def _restart(self, time: float, last_step: float, step: float | None = None) -> None:
-        self._grid, self._count, self._time = Grid(time, step or self._start.step), 0, time
-        self._clock = self._grid.clock(last_step)
+    def _plan(self, network: Network) -> Stepping:
+        steps = plan.ALGORITHMS[self.method.master](network, self._periods, self._iterates)
+        # Every output is still read, whichever links are cut.
+        reads = {call.member: call for call in plan.observation(self.network).calls if isinstance(call, plan.Get)}
+        steps = replace(
+            steps, calls=[reads.get(call.member, call) if isinstance(call, plan.Get) else call for call in steps.calls]
+        )
+        if self._iterates or self.method.tolerance:
+            return ControlledStepping(steps, self._instances, self._memory, self.method.tolerance)
+        return Stepping(steps, self._instances, self._memory)
 
-    def _steps_to(self, stop_time: float) -> tuple[int, bool]:
-        whole, short = self._grid.split(stop_time, self._time)
+    def _override(self, ports: frozenset[Port]) -> None:
+        self._check_open()
+        links = [link for link in self.network.links if link.target not in ports]
+        self._overridden, self._stepping = ports, self._plan(replace(self.network, links=links))
+        self._stepping.forget(self._clock.count)
+
+    def _read(self, port: Port) -> Any:
+        if port in self._pending:
+            return self._pending[port]
+        return self._instances[port.element].get(port.name) if port.element else self._memory.value(port)
+
+    def _steps_in(self, interval: float) -> int:
+        steps = interval / self.method.step
+        if not (np.isfinite(steps) and round(steps) >= 1 and abs(steps - round(steps)) < 1e-6 * steps):
+            raise InputError(
+                f"the interval is {interval:g} s, but must be a whole number of steps of {self.method.step:g} s"
+            )
+        return round(steps)
+
+    def _ticks_to(self, stop_time: float) -> tuple[int, bool]:
+        ticks, short = self._clock.ticks_to(stop_time)
         for name in self.network.members if short else ():
-            if not self.network.described(name).takes_any_step:
-                raise InputError(f"{name} needs equal steps, but {stop_time:g} s is not a whole number of them")
-        return whole - self._count, short
+            if self._multi_rate or not self.network.described(name).takes_any_step:
+                needs = "components with different steps need" if self._multi_rate else f"{name} needs"
+                raise InputError(f"{needs} equal steps, but {stop_time:g} s is not a whole number of them")
+        return ticks, short
 
-    def _take(self, rows: Rows) -> None:
+    def _step_to(
+        self,
+        stop_time: float,
+        ticks: int,
+        short: bool,
+        every: int | None,
+        recording: Recording | None,
+        progress: Callable[[float], None],
+    ) -> None:
+        """In chunks of about 50 ms, between which it reports and can be stopped."""
+        done, chunk, stride = 0, 1, every or ticks + 1
+        with catching_ctrl_c() as interrupted:
+            while done < ticks:
+                began, into_row = perf_counter(), done % stride
+                if recording and not into_row and min(chunk, ticks - done) >= stride:
+                    done += self._take(stride, recording.room(min(chunk, ticks - done) // stride), recording)
+                else:
+                    done += self._take(min(chunk, stride - into_row, ticks - done), self._scratch)
+                    if recording and done % stride == 0:
+                        self._record(recording)
+                chunk = max(1, min(8 * chunk, int(chunk * 0.05 / (perf_counter() - began + 1e-9)), 2**40))
+                progress(done / ticks)
+                if interrupted.is_set() and done < ticks:
+                    raise KeyboardInterrupt
+        if short:
+            self._clock = self._clock.with_tick(stop_time - self.time)
+            self._take(1, self._scratch)
+            self._clock = self._clock.with_tick(self._tick, stop_time)
+        if recording and (short or ticks % stride):
+            self._record(recording)
+
+    def _take(self, every: int, rows: Rows, recording: Recording | None = None) -> int:
         if not self._running:
             self._check_open()
             raise RunError("the simulation has failed, and must be reset before it goes on")
         self._running = False
         if self._pending:
-            self._apply(self._pending, RunError)
+            apply(self._instances, self._pending, RunError)
             self._pending.clear()
-        done, error = self._step.run(self._clock, self._count, rows)
-        if done:
-            self._count, self._time, self._clock[4] = self._count + done, rows.item(done - 1, 0), self._grid.step
+        done, error = self._stepping.take(self._clock.array, self._clock.count, every, rows)
+        self._clock.advance(done)
+        if recording:
+            recording.keep(done // every)
         if error:
             raise error
         self._running = True
+        return done
 
-    def _take_short(self, stop_time: float, row: Rows) -> None:
-        step = stop_time - self._time
-        self._restart(self._time, self._clock[4], step)
-        self._take(row)
-        self._restart(stop_time, step)
+    def _record(self, recording: Recording) -> None:
+        row = recording.room(1)[0]
+        row[0], row[1:] = self.time, self._memory.slots[self._memory.columns]
+        recording.keep(1)
 
-    def _once(self, program: Program) -> None:
-        if error := program.run(self._clock, 0, self._scratch[:1])[1]:
-            raise error
-
-    def _exchange_first_values(self) -> None:
-        places = [self._memory.places[port] for port in self._loops]
-        self._memory.slots[:] = 0
-        self._once(self._exchange)
-        for _ in range(LOOP_ITERATIONS if places else 0):
-            before = self._memory.slots[places]
-            self._once(self._exchange)
-            unsettled = ~np.isclose(self._memory.slots[places], before, rtol=1e-12, atol=1e-14)
-            if not unsettled.any() and np.isfinite(before).all():
-                return
-        if places:
-            names = ", ".join(str(port) for port in self._loops[:12])
-            raise RunError(f"the first values do not settle in the algebraic loop through {names}")
-
-    def _apply(self, values: Mapping[Port, float | str], fault: type[Exception]) -> None:
-        try:
-            for port, value in values.items():
-                self._instances[port.element].set(port.name, value)
-        except RunError as error:
-            raise fault(str(error)) from error
-
-    def _result(self, table: Rows) -> Result:
-        for column, factor, offset in self._scaled:
-            table[:, column] = table[:, column] * factor + offset
-        return Result(self.network.name, [each.variable for each in self.network.signals.values()], table)
+    def _free_states(self) -> None:
+        self._epoch, addresses = object(), self._memory.slots.view(np.uint64)
+        for name, instance in self._instances.items():
+            instance.free_states(int(addresses[self._memory.states[name]]))
+            addresses[self._memory.states[name]] = 0
 
     def _terminate(self) -> None:
         for instance in self._instances.values() if self._running else ():
@@ -223,25 +291,3 @@ class Simulation:
     def _check_open(self) -> None:
         if self._closed:
             raise RunError("the simulation is closed")
-
-
-@contextmanager
-def _catching_ctrl_c() -> Iterator[threading.Event]:
-    """Turns Ctrl-C into a flag, so that a run stops between steps. A second one acts as usual."""
-    flag = threading.Event()
-    if (
-        threading.current_thread() is not threading.main_thread()
-        or signal.getsignal(signal.SIGINT) is not signal.default_int_handler
-    ):
-        yield flag
-        return
-
-    def note(*_: object) -> None:
-        flag.set()
-        signal.signal(signal.SIGINT, signal.default_int_handler)
-
-    signal.signal(signal.SIGINT, note)
-    try:
-        yield flag
-    finally:
-        signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -1,58 +1,87 @@
 """Joins a flattened system to the variables of its FMUs."""
 
-from collections.abc import Mapping
+import logging
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 
 from tierod.errors import InputError, unknown
-from tierod.master.network import Link, Member, Network, Signal
-from tierod.model.variable import Variable
-from tierod.ssp.document import Experiment, Structure
+from tierod.master.network import Inlet, Link, Member, Network, Signal
+from tierod.model.variable import Range, Variable
+from tierod.ssp.document import Experiment, Relabelling, Structure
 from tierod.ssp.flatten import FlatSystem, Port, Wire
-from tierod.ssp.route import linear
+from tierod.ssp.route import carry, linear
+from tierod.units import Unit
+
+_SOURCES, _TARGETS = ("output", "local", "calculatedParameter", "parameter"), ("input", "parameter")
 
 
 def connect(structure: Structure, flat: FlatSystem, members: Mapping[str, Member]) -> Network:
-    links, outputs = [], {}
+    def end(port: Port, causalities: tuple[str, ...]) -> tuple[Variable, Unit | None]:
+        about = members[port.element].fmu.description
+        if port.name not in about.variables or about.variables[port.name].causality not in causalities:
+            known = (name for name, each in about.variables.items() if each.causality == causalities[0])
+            raise InputError(unknown(f"{members[port.element].fmu.name} has no {causalities[0]}", port.name, known))
+        return about.variables[port.name], about.unit_of(port.name)
+
+    links, outputs, inlets = [], {}, dict[str, Inlet]()
     for wire in flat.wires:
-        try:
-            link, source = _link(wire, members)
-        except InputError as error:
-            raise InputError(f"{wire.origin}: connecting {wire.source} to {wire.target}: {error}") from error
-        if wire.target.element:
-            links.append(link)
-        else:
-            connector = flat.outputs[wire.target.name]
-            units = [unit for hop in wire.route for unit in (hop.source_unit, hop.target_unit) if unit]
-            unit, description = units[-1].name if units else source.unit, connector.description or source.description
-            outputs[connector.name] = Signal(
-                link, replace(source, name=connector.name, unit=unit, description=description)
+        with _naming(wire):
+            source, unit = end(wire.source, _SOURCES)
+            if wire.target.element:
+                links.append(joined(wire, source, unit, *end(wire.target, _TARGETS)))
+            elif wire.target.name in flat.outputs and source.type != "String":
+                shown = next(
+                    (each for hop in reversed(wire.route) for each in (hop.target_unit, hop.source_unit) if each), unit
+                )
+                text = flat.outputs[wire.target.name].description or source.description
+                variable = replace(source, name=wire.target.name, unit=shown.name if shown else "", description=text)
+                outputs[variable.name] = Signal(joined(wire, source, unit, source, None), variable)
+    for wire in flat.inlets:
+        with _naming(wire):
+            target, unit = end(wire.target, _TARGETS)
+            own = wire.route[0].source_unit or unit
+            first = Inlet(replace(target, name=wire.source.name, unit=own.name if own else "", range=Range()), own, [])
+            inlet = inlets.setdefault(wire.source.name, first)
+            inlets[wire.source.name] = replace(
+                inlet, links=[*inlet.links, joined(wire, inlet.variable, inlet.unit, target, unit)]
             )
     if "time" in outputs:
         raise InputError(f"{structure.system.origin}: a system's output cannot be called 'time'")
+    for name in sorted(flat.outputs.keys() - outputs.keys()):
+        logging.getLogger("tierod").warning(
+            "the output '%s' gets no number from an FMU, so it is not in the result", name
+        )
     given = structure.experiment
     steps = [step for member in members.values() if (step := member.fmu.description.step)]
     experiment = Experiment(given.start_time, given.stop_time, given.step or min(steps, default=None))
     ordered = {name: outputs[name] for name in flat.outputs if name in outputs}
-    return Network(structure.name, structure.description, members, links, ordered, experiment)
+    return Network(structure.name, structure.description, members, links, ordered, experiment, inlets=inlets)
 
 
-def _link(wire: Wire, members: Mapping[str, Member]) -> tuple[Link, Variable]:
-    def variable(port: Port, causality: str) -> Variable:
-        variables = members[port.element].fmu.description.variables
-        if port.name not in variables or variables[port.name].causality != causality:
-            known = (name for name, each in variables.items() if each.causality == causality)
-            raise InputError(unknown(f"{members[port.element].fmu.name} has no {causality}", port.name, known))
-        return variables[port.name]
+def joined(wire: Wire, source: Variable, source_unit: Unit | None, target: Variable, target_unit: Unit | None) -> Link:
+    if source.type != target.type and {source.type, target.type} != {"Integer", "Enumeration"}:
+        raise InputError(f"a signal of type {source.type} cannot feed one of type {target.type}")
+    if source.type == "Real":
+        conversion = linear(wire.route, source_unit, target_unit)
+        return Link(wire.source, wire.target, conversion.factor, conversion.offset)
+    # Items go by name, where both ends have one of that name.
+    names = {number: name for name, number in source.items.items()}
+    tables = (hop.transformation.entries for hop in wire.route if isinstance(hop.transformation, Relabelling))
+    pairs = []
+    for number in sorted({*names, *(int(key) for table in tables for key in table if not isinstance(key, str))} or [0]):
+        named = carry(names.get(number), wire.route, None)
+        arrived = target.items.get(named, source.items.get(named)) if named else None
+        moved = carry(number, wire.route, None)
+        if named and arrived is None:
+            raise InputError(unknown(f"'{wire.target}' has no item", named, target.items))
+        pairs.append((number, int(moved if moved != number or arrived is None else arrived)))
+    return Link(wire.source, wire.target, relabelling=tuple(pair for pair in pairs if pair[0] != pair[1]))
 
-    source = variable(wire.source, "output")
-    target = variable(wire.target, "input") if wire.target.element else source
-    if source.type != target.type or source.type == "String":
-        raise InputError(f"a {source.type} cannot feed a {target.type}")
-    source_unit, target_unit = (
-        members[port.element].fmu.description.unit_of(port.name) if port.element else None
-        for port in (wire.source, wire.target)
-    )
-    conversion = linear(wire.route, source_unit, target_unit)
-    if source.type != "Real" and (conversion.factor, conversion.offset) != (1, 0):
-        raise InputError(f"a {source.type} cannot be scaled")
-    return Link(wire.source, wire.target, conversion.factor, conversion.offset), source
+
+@contextmanager
+def _naming(wire: Wire) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{wire.origin}: connecting {wire.source} to {wire.target}: {error}") from error

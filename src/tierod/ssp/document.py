@@ -11,6 +11,15 @@ FMU_TYPE = "application/x-fmu-sharedlibrary"
 
 
 @dataclass(frozen=True)
+class Location:
+    """A file of a system. One from an archive may refer to nothing outside `root`."""
+
+    path: Path
+    name: str  # For messages.
+    root: Path | None = None
+
+
+@dataclass(frozen=True)
 class Linear:
     factor: float = 1.0
     offset: float = 0.0
@@ -85,6 +94,8 @@ class Element:
 class Component(Element):
     source: str
     type: str = FMU_TYPE
+    implementation: str = "any"
+    file: Location | None = None  # The one that `source` is relative to.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -96,6 +107,8 @@ class DictionaryReference(Element):
 class System(Element):
     elements: Mapping[str, Element] = field(default_factory=dict)
     connections: Sequence[Connection] = ()
+    dictionaries: Mapping[str, Mapping[str, Connector]] = field(default_factory=dict)
+    inner_connectors: Mapping[str, Connector] | None = None  # As its own file has them, if it is a referenced one.
 
 
 @dataclass(frozen=True)
@@ -121,15 +134,6 @@ class Experiment:
 
         start = first(start_time, self.start_time, 0.0)
         return Times(start, first(stop_time, self.stop_time, start + 1), first(step, self.step, 1e-3))
-
-
-@dataclass(frozen=True)
-class Location:
-    """A file of a system. One from an archive may refer to nothing outside `root`."""
-
-    path: Path
-    name: str  # For messages.
-    root: Path | None = None
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,20 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from tierod.errors import InputError, unknown
-from tierod.ssp.document import FMU_TYPE, Binding, Component, Connection, Connector, Element, System
+from tierod.ssp.document import (
+    Binding,
+    Component,
+    Connection,
+    Connector,
+    DictionaryReference,
+    Element,
+    System,
+)
 from tierod.ssp.route import Hop, Route
+from tierod.units import Unit
 
 _INWARD = ("input", "parameter", "structuralParameter")
+Dictionaries = Mapping[str, tuple[str, Mapping[str, Connector]]]  # By name: the one in sight, and its entries.
 
 
 class Port(NamedTuple):
@@ -47,8 +57,8 @@ class FlatSystem:
         self._systems: dict[str, System] = {}
         self._feeds: dict[Port, Wire] = {}
         self._fed: dict[Port, list[Wire]] = defaultdict(list)
-        self._collect(system, "")
-        self.outputs = {name: each for name, each in system.connectors.items() if each.kind not in _INWARD}
+        self._collect(system, "", {})
+        self.outputs = {name: each for name, each in system.connectors.items() if each.kind not in (*_INWARD, "local")}
         self.wires = [wire for port in list(self._fed) if port.element in self.components for wire in self._from(port)]
         inlets = (Port("", name) for name, each in system.connectors.items() if each.kind in _INWARD)
         self.inlets = [wire for port in inlets for wire in self._from(port) if wire.target.element]
@@ -93,26 +103,26 @@ class FlatSystem:
             route = route if any(hop != Hop() for hop in route) else []
             self.starts[wire.target.element].append(replace(start, name=wire.target.name, route=route))
 
-    def _collect(self, system: System, path: str) -> None:
+    def _collect(self, system: System, path: str, outer: Dictionaries) -> None:
         self._systems[path] = system
+        dictionaries = {
+            **outer,
+            **{name: (f"{path}<{name}>", entries) for name, entries in system.dictionaries.items()},
+        }
         for element in system.elements.values():
             inner = str(Port(path, element.name))
             if not element.name or inner in self.components or inner in self._systems:
                 raise InputError(f"{element.origin}: the name '{inner}' is empty or ambiguous")
             if isinstance(element, System):
-                self._collect(element, inner)
-            elif isinstance(element, Component) and element.type == FMU_TYPE and element.source:
+                self._collect(element, inner, dictionaries)
+            elif isinstance(element, Component):
                 self.components[inner] = element
-            else:
-                kind = f"of type {element.type}" if isinstance(element, Component) else "a signal dictionary"
-                raise InputError(f"{element.origin}: '{inner}' is {kind}, but only FMUs with a source can be run")
         for connection in system.connections:
-            wire = _directed(connection, system, path)
-            if self._feeds.setdefault(wire.target, wire) is not wire:
-                raise InputError(
-                    f"{wire.origin}: '{wire.target}' already has a source ({self._feeds[wire.target].origin})"
-                )
-            self._fed[wire.source].append(wire)
+            wire = _directed(connection, system, path, dictionaries)
+            earlier = self._feeds.setdefault(wire.target, wire)
+            if (earlier.source, earlier.route) != (wire.source, wire.route):
+                raise InputError(f"{wire.origin}: '{wire.target}' already has a source ({earlier.origin})")
+            self._fed[wire.source] += [wire] * (earlier is wire)
 
     def _from(self, source: Port) -> Iterator[Wire]:
         """Wires from a port, through the borders of systems, to components and to the outermost outputs."""
@@ -123,7 +133,7 @@ class FlatSystem:
                 whole = Wire(source, wire.target, [*so_far.route, *wire.route], wire.origin)
                 if wire.target.element in self.components or not wire.target.element:
                     yield whole
-                elif wire.target != source:
+                if wire.target.element not in self.components and wire.target != source:
                     pending.append(whole)
 
     def _bind_all(self, element: Element, path: str) -> None:
@@ -145,24 +155,41 @@ def _starts(binding: Binding) -> Iterator[Start]:
             yield Start(entry.target, each.value, each.origin, required=False, route=route)
 
 
-def _directed(connection: Connection, system: System, path: str) -> Wire:
+def _directed(connection: Connection, system: System, path: str, dictionaries: Dictionaries) -> Wire:
     """Owner and kind give the direction: a system's own input is a source inside it, as an element's output is."""
 
-    def end(owner: str | None, name: str) -> tuple[bool, Port, Connector]:
-        if owner is not None and owner not in system.elements:
+    def end(owner: str | None, name: str) -> tuple[int, Port, Unit | None]:
+        """First comes 1 for a source, -1 for a destination, and 0 for what may be either."""
+        if owner is not None and owner not in system.elements and owner != system.name:
             raise InputError(f"{connection.origin}: {unknown('there is no element', owner, system.elements)}")
-        connectors = (system if owner is None else system.elements[owner]).connectors
-        if name not in connectors:
-            problem = unknown(f"'{owner or system.name}' has no connector", name, connectors)
-            raise InputError(f"{connection.origin}: {problem}")
-        is_source = (connectors[name].kind in _INWARD) == (owner is None)
-        return is_source, Port(path if owner is None else str(Port(path, owner)), name), connectors[name]
+        element = system.elements.get(owner or "")
+        connectors = element.connectors if element else system.inner_connectors or system.connectors
+        if name not in connectors and not isinstance(element, Component):
+            raise InputError(
+                f"{connection.origin}: {unknown(f'{owner or system.name!r} has no connector', name, connectors)}"
+            )
+        connector = connectors.get(name, Connector(name, "unspecified"))
+        either = connector.kind in ("inout", "unspecified") or (connector.kind == "local" and not element)
+        sense = 0 if either else 1 if (connector.kind in _INWARD) == (element is None) else -1
+        if not isinstance(element, DictionaryReference):
+            return sense, Port(str(Port(path, element.name)) if element else path, name), connector.unit
+        if element.dictionary not in dictionaries:
+            raise InputError(
+                f"{element.origin}: {unknown('there is no signal dictionary', element.dictionary, dictionaries)}"
+            )
+        scope, entries = dictionaries[element.dictionary]
+        if name not in entries:
+            raise InputError(f"{element.origin}: {unknown(f'{element.dictionary!r} has no entry', name, entries)}")
+        return sense, Port(scope, name), connector.unit or entries[name].unit
 
-    first = end(connection.start_element, connection.start_connector)
-    second = end(connection.end_element, connection.end_connector)
-    if first[0] == second[0]:
-        both = "sources" if first[0] else "destinations"
+    first, second = (
+        end(connection.start_element, connection.start_connector),
+        end(connection.end_element, connection.end_connector),
+    )
+    if first[0] == second[0] != 0:
+        both = "sources" if first[0] > 0 else "destinations"
         raise InputError(f"{connection.origin}: '{first[1]}' and '{second[1]}' are both {both}")
-    (_, source, out), (_, target, into) = (first, second) if first[0] else (second, first)
-    hop = Hop(out.unit, into.unit, connection.converts_units, connection.transformation)
-    return Wire(source, target, [hop], connection.origin)
+    (_, source, out), (_, target, into) = (first, second) if first[0] >= second[0] else (second, first)
+    return Wire(
+        source, target, [Hop(out, into, connection.converts_units, connection.transformation)], connection.origin
+    )

@@ -2,10 +2,11 @@
 
 import tempfile
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-from tierod.errors import InputError
+from tierod.errors import InputError, unknown
 from tierod.files import unzip
 from tierod.ssp import read_values
 from tierod.ssp.document import (
@@ -25,74 +26,182 @@ from tierod.ssp.xml import Tag, locate
 from tierod.units import Unit
 
 DEFAULT_VARIANT = "SystemStructure.ssd"
+MAX_DEPTH, MAX_ELEMENTS, MAX_FILES = 64, 100_000, 2000
+
+_SYSTEM_TYPES = {".ssd": "application/x-ssp-definition", ".ssp": "application/x-ssp-package"}
+_KINDS = (
+    "input",
+    "output",
+    "parameter",
+    "calculatedParameter",
+    "structuralParameter",
+    "constant",
+    "local",
+    "inout",
+    "unspecified",
+)
+_PARTS_OF_A_SYSTEM = (
+    "Connectors",
+    "ElementGeometry",
+    "ParameterBindings",
+    "Elements",
+    "Connections",
+    "SignalDictionaries",
+)
 
 Named = TypeVar("Named", Connector, Element)
 
 
-def find_structure(path: Path, workspace: Path) -> Location:
-    """The SSD file that a package, a folder or a file stands for. A package is unpacked into the workspace."""
-    if path.suffix.lower() == ".ssd" and not path.is_dir():
-        return Location(path, str(path))
-    root = None if path.is_dir() else unzip(path, Path(tempfile.mkdtemp(dir=workspace)), str(path))
-    file = (root or path) / DEFAULT_VARIANT
-    if not file.is_file():
-        raise InputError(f"{path} holds no {DEFAULT_VARIANT}")
-    return Location(file, str(path / DEFAULT_VARIANT), root)
+def find_structure(target: Path, workspace: Path) -> Location:
+    """The SSD file that a package, a folder or a file stands for. A package is unpacked into the workspace.
+
+    "car.ssp#Sport" means the variant Sport.ssd.
+    """
+    name, mark, variant = target.name.rpartition("#")
+    path, variant = (target.with_name(name), variant) if mark and not target.exists() else (target, "")
+    return _within(Location(path, str(path)), variant, workspace)
 
 
-def read_structure(file: Location, bindings: bool = True) -> Structure:
-    """Without `bindings`, no other file is opened."""
-    root = Tag.root(file, "SystemStructureDescription")
-    top = root.child("System")
-    if top is None:
-        raise root.error("there is no System")
-    system = _Reader(read_values.units(root), bindings).system(top)
-    return Structure(root.get("name") or system.name, system, _experiment(root, top), root.get("description"))
+def _within(place: Location, variant: str, workspace: Path) -> Location:
+    if place.path.suffix.lower() == ".ssd" and not place.path.is_dir():
+        return place
+    folder = place.path if place.path.is_dir() else unzip(place.path, Path(tempfile.mkdtemp(dir=workspace)), place.name)
+    variants = sorted(file.name for file in folder.glob("*.ssd"))
+    wanted = (
+        variant.removesuffix(".ssd") + ".ssd" if variant else variants[0] if len(variants) == 1 else DEFAULT_VARIANT
+    )
+    if wanted not in variants:
+        raise InputError(unknown(f"{place.name} holds no", wanted, variants))
+    return Location(folder / wanted, str(Path(place.name, wanted)), place.root if folder == place.path else folder)
+
+
+def read_structure(file: Location, workspace: Path | None = None) -> Structure:
+    """With a workspace to unpack into, it also reads the files that this one refers to. Without, it opens no other."""
+    return _Files(workspace).structure(file)
+
+
+class _Files:
+    """Reads each file of a system once, and keeps count."""
+
+    def __init__(self, workspace: Path | None) -> None:
+        self.workspace, self.elements, self.depth = workspace, 0, 0
+        self._open: list[Path] = []
+        self._read: dict[Path, tuple[Structure, int]] = {}
+        self._unpacked: dict[tuple[Path, str], Location] = {}
+
+    def structure(self, file: Location) -> Structure:
+        key, before = file.path.resolve(), self.elements
+        if key in self._open:
+            raise InputError(f"{file.name} refers to itself, directly or through other files")
+        if len(self._read) + len(self._unpacked) > MAX_FILES:
+            raise InputError(f"{file.name} is past the limit of {MAX_FILES} referenced files")
+        if key in self._read:
+            self.elements += self._read[key][1]
+            return self._read[key][0]
+        root = Tag.root(file, "SystemStructureDescription")
+        if (top := root.child("System")) is None:
+            raise root.error("there is no System")
+        self._open.append(key)
+        system = _Reader(read_values.units(root), self).system(top)
+        self._open.pop()
+        structure = Structure(root.get("name") or system.name, system, _experiment(root, top), root.get("description"))
+        self._read[key] = structure, self.elements - before
+        return structure
+
+    def inside(self, tag: Tag, system: bool) -> Location:
+        """A component's SSD file, or else the place of a file at the root of its archive."""
+        source, _, fragment = tag["source"].partition("#")
+        place, workspace = locate(source, tag.file, tag.origin), self.workspace or Path()
+        if (place.path, fragment) not in self._unpacked:
+            if system:
+                self._unpacked[place.path, fragment] = _within(place, fragment, workspace)
+            else:
+                folder = unzip(place.path, Path(tempfile.mkdtemp(dir=workspace)), place.name)
+                self._unpacked[place.path, fragment] = Location(folder / "root", f"{place.name}/root", folder)
+        return self._unpacked[place.path, fragment]
 
 
 def _experiment(root: Tag, system: Tag) -> Experiment:
     times = root.child("DefaultExperiment")
     start, stop = (times.optional(name, float) if times else None for name in ("startTime", "stopTime"))
-    # SSP has no place for a step. OMSimulator's annotation is the one that other tools write too.
-    master = system.child("Annotations//FixedStepMaster") or (times and times.child("Annotations//FixedStepMaster"))
-    return Experiment(start, stop, master.optional("stepSize", float) if master else None)
+    # SSP has no place for a step. These annotations are those of OMSimulator and of the Open Simulation Platform.
+    steps = (
+        master.read(attribute, float)
+        for owner in filter(None, (system, times))
+        for name, attribute in (("FixedStepMaster", "stepSize"), ("FixedStepAlgorithm", "baseStepSize"))
+        for master in owner.children(f"Annotations//{name}[@{attribute}]")
+    )
+    return Experiment(start, stop, next(steps, None))
 
 
 class _Reader:
-    def __init__(self, units: Mapping[str, Unit], bindings: bool) -> None:
-        self._units, self._reads_bindings = units, bindings
+    def __init__(self, units: Mapping[str, Unit], files: _Files) -> None:
+        self._units, self._files = units, files
 
     def system(self, tag: Tag) -> System:
+        self._files.depth += 1
+        if self._files.depth > MAX_DEPTH:
+            raise tag.error(f"systems are nested past the limit of {MAX_DEPTH} levels")
+        for stray in (
+            each
+            for each in tag.children()
+            if each.name in ("Component", "System", "Connection", "Connector", "ParameterBinding")
+        ):
+            raise stray.error(
+                f"a {stray.name} cannot stand directly in a System, which has {', '.join(_PARTS_OF_A_SYSTEM)}"
+            )
         elements = _by_name((child, self._element(child)) for child in tag.children("Elements/*"))
-        connections = [self._connection(child) for child in tag.children("Connections/Connection")]
-        return System(**self._common(tag), elements=elements, connections=connections)
+        connections = [self._connection(child) for child in tag.children("Connections/*")]
+        dictionaries = {
+            each["name"]: self._dictionary(each) for each in tag.children("SignalDictionaries/SignalDictionary")
+        }
+        self._files.depth -= 1
+        return System(**self._common(tag), elements=elements, connections=connections, dictionaries=dictionaries)
 
     def _element(self, tag: Tag) -> Element:
+        self._files.elements += 1
+        if self._files.elements > MAX_ELEMENTS:
+            raise tag.error(f"the system is past the limit of {MAX_ELEMENTS} elements")
         match tag.name:
             case "System":
                 return self.system(tag)
+            case "Component" if self._files.workspace and _is_system(tag):
+                inner, outer = self._files.structure(self._files.inside(tag, system=True)).system, self._common(tag)
+                outer["connectors"] = {**inner.connectors, **outer["connectors"]}
+                outer["bindings"] = [*inner.bindings, *outer["bindings"]]
+                return replace(inner, **outer, inner_connectors=inner.connectors)
             case "Component":
-                return Component(**self._common(tag), source=tag.get("source"), type=tag.get("type") or FMU_TYPE)
+                kind: dict[str, Any] = {
+                    "type": tag.get("type") or FMU_TYPE,
+                    "implementation": tag.get("implementation", "any"),
+                }
+                return Component(**self._common(tag), source=tag.get("source"), file=tag.file, **kind)
             case "SignalDictionaryReference":
                 return DictionaryReference(**self._common(tag), dictionary=tag["dictionary"])
         raise tag.error(f"a system cannot hold a {tag.name}")
 
     def _common(self, tag: Tag) -> dict[str, Any]:
-        bindings = tag.children("ParameterBindings/ParameterBinding") if self._reads_bindings else ()
+        bindings = tag.children("ParameterBindings/ParameterBinding") if self._files.workspace else ()
         return {
             "name": tag["name"],
             "description": tag.get("description"),
-            "connectors": _by_name((child, self._connector(child)) for child in tag.children("Connectors/Connector")),
-            "bindings": [self._binding(binding) for binding in bindings],
+            "connectors": _by_name(
+                (child, self._connector(child, self._units)) for child in tag.children("Connectors/Connector")
+            ),
+            "bindings": [self._binding(binding, tag) for binding in bindings],
             "origin": tag.origin,
         }
 
-    def _connector(self, tag: Tag) -> Connector:
+    @staticmethod
+    def _connector(tag: Tag, units: Mapping[str, Unit]) -> Connector:
         typed = next(
             (child for child in tag.children() if child.name not in ("ConnectorGeometry", "Annotations")), None
         )
-        unit = read_values.unit(typed, self._units) if typed else None
-        return Connector(tag["name"], tag["kind"], typed.name if typed else "", unit, tag.get("description"))
+        kind = next((each for each in _KINDS if each.lower() == tag.get("kind", "unspecified").lower()), None)
+        if kind is None:
+            raise tag.error(unknown("there is no kind of connector", tag["kind"], _KINDS))
+        unit = read_values.unit(typed, units) if typed else None
+        return Connector(tag["name"], kind, typed.name if typed else "", unit, tag.get("description"))
 
     @staticmethod
     def _connection(tag: Tag) -> Connection:
@@ -104,28 +213,40 @@ class _Reader:
         )
         return Connection(*ends, read_values.converts_units(tag), read_values.transformation(tag), tag.origin)
 
-    def _binding(self, tag: Tag) -> Binding:
-        values = self._content(tag, "ParameterValues/ParameterSet", "ParameterSet")
-        mapping = tag.child("ParameterMapping")
-        table = self._content(mapping, "ParameterMapping", "ParameterMapping") if mapping else None
-        entries = read_values.mapping(table) if table else None
-        return Binding(read_values.parameter_set(values), tag.get("prefix"), entries)
+    def _dictionary(self, tag: Tag) -> dict[str, Connector]:
+        if tag.get("source") and not self._files.workspace:
+            return {}
+        content = self._content(tag, "SignalDictionary", tag)
+        units = {**({} if tag.get("source") else self._units), **read_values.units(content)}
+        return _by_name((entry, self._connector(entry, units)) for entry in content.children("DictionaryEntry"))
 
-    @staticmethod
-    def _content(tag: Tag, inline: str, root: str) -> Tag:
-        if tag.get("sourceBase", "SSD") != "SSD":
-            raise tag.error("sources inside a component are not supported")
-        content = (
-            Tag.root(locate(tag["source"], tag.file, tag.origin), root) if tag.get("source") else tag.child(inline)
+    def _binding(self, tag: Tag, owner: Tag) -> Binding:
+        values, mapping = self._content(tag, "ParameterValues/ParameterSet", owner), tag.child("ParameterMapping")
+        entries = read_values.mapping(self._content(mapping, "ParameterMapping", owner)) if mapping else None
+        return Binding(
+            read_values.parameter_set(values, {} if tag.get("source") else self._units), tag.get("prefix"), entries
         )
+
+    def _content(self, tag: Tag, inline: str, owner: Tag) -> Tag:
+        root, base = inline.rpartition("/")[2], tag.file
+        if tag.get("sourceBase") == "component" and owner.name == "Component":
+            base = self._files.inside(owner, _is_system(owner))
+        content = Tag.root(locate(tag["source"], base, tag.origin), root) if tag.get("source") else tag.child(inline)
         if content is None:
             raise tag.error(f"{tag.name} has neither a source nor a {root}")
         return content
 
 
+def _is_system(component: Tag) -> bool:
+    suffix = Path(component.get("source").partition("#")[0]).suffix.lower()
+    return (
+        bool(component.get("source")) and component.get("type", _SYSTEM_TYPES.get(suffix, "")) in _SYSTEM_TYPES.values()
+    )
+
+
 def _by_name(found: Iterable[tuple[Tag, Named]]) -> dict[str, Named]:
     named: dict[str, Named] = {}
     for tag, each in found:
-        if named.setdefault(each.name, each) is not each:
+        if named.setdefault(each.name, each) != each:
             raise tag.error(f"the name '{each.name}' is used twice")
     return named

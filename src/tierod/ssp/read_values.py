@@ -16,11 +16,11 @@ _TYPES |= {f"{sign}Int{bits}": int for sign in ("", "U") for bits in (8, 16, 32,
 
 
 def read_parameter_file(file: Path) -> list[Parameter]:
-    return parameter_set(Tag.root(Location(file, str(file)), "ParameterSet"))
+    return parameter_set(Tag.root(Location(file, str(file)), "ParameterSet"), {})
 
 
-def parameter_set(tag: Tag) -> list[Parameter]:
-    defined, parameters = units(tag), dict[str, Parameter]()
+def parameter_set(tag: Tag, outer_units: Mapping[str, Unit]) -> list[Parameter]:
+    defined, parameters = {**outer_units, **units(tag)}, dict[str, Parameter]()
     if stray := tag.child("Parameter"):
         raise stray.error("a Parameter must stand inside Parameters")
     for child in tag.children("Parameters/*"):

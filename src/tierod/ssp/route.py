@@ -37,7 +37,7 @@ def linear(route: Route, unit: Unit | None, final: Unit | None) -> Linear:
         target = hop.target_unit or (final if position == len(route) else None)
         unit = convert(target) if hop.converts_units else target
         if isinstance(hop.transformation, Relabelling):
-            raise InputError("Boolean, integer and enumeration mappings are not supported on signals")
+            raise InputError("a Boolean, integer or enumeration mapping cannot apply to a real number")
         if hop.transformation:
             steps.append((hop.transformation.factor, hop.transformation.offset))
     convert(final)
@@ -56,5 +56,9 @@ def carry(value: Any, route: Route, final: Unit | None) -> Any:
         if isinstance(hop.transformation, Relabelling):
             value = hop.transformation.entries.get(value, value)
         elif hop.transformation:
-            raise InputError(f"a linear transformation needs a real number, not {value!r}")
+            raise InputError(
+                f"a linear transformation needs a real number, not {value!r}"
+                if value
+                else "a linear transformation needs a real number"
+            )
     return value

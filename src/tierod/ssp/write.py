@@ -1,4 +1,4 @@
-"""SSP 1.0 files in the plain form that every tool reads: one flat system, and no conversions."""
+"""SSP 1.0 files for one flat system."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
@@ -8,8 +8,10 @@ from lxml import etree
 
 from tierod import __version__
 from tierod.files import zipped
-from tierod.ssp.document import Component, Element, Parameter, Structure
+from tierod.ssp import geometry
+from tierod.ssp.document import Component, Element, Linear, Parameter, Structure
 from tierod.ssp.read_structure import DEFAULT_VARIANT
+from tierod.text import printable
 from tierod.units import Unit
 from tierod.values import Quantity
 
@@ -22,11 +24,16 @@ _NAMESPACES = {
 _PARAMETERS = "resources/parameters.ssv"
 
 
-def package(structure: Structure, resources: Mapping[str, bytes]) -> bytes:
-    """`resources` holds each component's source. The system's bindings go into one SSV file."""
+def system_files(structure: Structure, parameters_file: str = _PARAMETERS) -> dict[str, bytes]:
+    """The SSD, and the system's bindings as one SSV file."""
     parameters = [parameter for binding in structure.system.bindings for parameter in binding.parameters]
-    values = {_PARAMETERS: parameter_set(structure.name, parameters)} if parameters else {}
-    return zipped({DEFAULT_VARIANT: _structure(structure, bound=bool(parameters)), **values, **resources})
+    values = {parameters_file: parameter_set(structure.name, parameters)} if parameters else {}
+    return {DEFAULT_VARIANT: _structure(structure, parameters_file if parameters else ""), **values}
+
+
+def package(structure: Structure, resources: Mapping[str, bytes]) -> bytes:
+    """`resources` holds each component's source."""
+    return zipped({**system_files(structure), **resources})
 
 
 def parameter_set(name: str, parameters: Sequence[Parameter]) -> bytes:
@@ -43,20 +50,35 @@ def parameter_set(name: str, parameters: Sequence[Parameter]) -> bytes:
     return _text(root)
 
 
-def _structure(structure: Structure, bound: bool) -> bytes:
+def _structure(structure: Structure, parameters_file: str) -> bytes:
     system, experiment = structure.system, structure.experiment
     root = _root("ssd:SystemStructureDescription", structure.name, description=structure.description or None)
     top = _element(root, "ssd:System", system)
-    if bound:
-        _add(_add(top, "ssd:ParameterBindings"), "ssd:ParameterBinding", source=_PARAMETERS)
+    if parameters_file:
+        _add(_add(top, "ssd:ParameterBindings"), "ssd:ParameterBinding", source=parameters_file)
     components = [element for element in system.elements.values() if isinstance(element, Component)]
-    elements = _add(top, "ssd:Elements")
+    elements = _add(top, "ssd:Elements") if components else None
+    places = geometry.corners(
+        list(system.elements), ((each.start_element or "", each.end_element or "") for each in system.connections)
+    )
     for component in components:
-        _element(elements, "ssd:Component", component, type=component.type, source=quote(component.source))
+        written = _element(elements, "ssd:Component", component, type=component.type, source=quote(component.source))
+        x, y = places[component.name]
+        _add(written, "ssd:ElementGeometry", x1=x, y1=-y - geometry.HEIGHT, x2=x + geometry.WIDTH, y2=-y)
     connections = _add(top, "ssd:Connections") if system.connections else None
     for each in system.connections:
         ends = {"startElement": each.start_element, "startConnector": each.start_connector}
-        _add(connections, "ssd:Connection", **ends, endElement=each.end_element, endConnector=each.end_connector)
+        written = _add(
+            connections, "ssd:Connection", **ends, endElement=each.end_element, endConnector=each.end_connector
+        )
+        if isinstance(each.transformation, Linear):
+            _add(
+                written,
+                "ssc:LinearTransformation",
+                factor=each.transformation.factor,
+                offset=each.transformation.offset,
+            )
+            _set(written, suppressUnitConversion=None if each.converts_units else "true")
     _step_annotation(top, experiment.step)
     _units(root, "ssd:Units", (port.unit for owner in (system, *components) for port in owner.connectors.values()))
     _add(root, "ssd:DefaultExperiment", startTime=experiment.start_time, stopTime=experiment.stop_time)
@@ -66,9 +88,12 @@ def _structure(structure: Structure, bound: bool) -> bytes:
 def _element(parent: Any, tag: str, element: Element, **attributes: str) -> Any:
     written = _add(parent, tag, name=element.name, description=element.description or None, **attributes)
     connectors = _add(written, "ssd:Connectors") if element.connectors else None
+    sides = [[each for each in element.connectors.values() if (each.kind == "output") == out] for out in (False, True)]
+    heights = {each.name: round(1 - row / (len(side) + 1), 4) for side in sides for row, each in enumerate(side, 1)}
     for connector in element.connectors.values():
         port = _add(connectors, "ssd:Connector", name=connector.name, kind=connector.kind)
         _add(port, f"ssc:{connector.type}", unit=connector.unit and connector.unit.name)
+        _add(port, "ssd:ConnectorGeometry", x=int(connector.kind == "output"), y=heights[connector.name])
     return written
 
 
@@ -97,7 +122,7 @@ def _add(parent: Any, tag: str, **attributes: Any) -> Any:
 
 
 def _set(element: Any, **attributes: Any) -> Any:
-    element.attrib.update({name: str(value) for name, value in attributes.items() if value is not None})
+    element.attrib.update({name: printable(str(value)) for name, value in attributes.items() if value is not None})
     return element
 
 

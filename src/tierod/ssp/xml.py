@@ -23,18 +23,30 @@ class Tag:
 
     @classmethod
     def root(cls, file: Location, expected: str) -> "Tag":
-        parser = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True)
+        # It recovers, so as to pass a prefix that was never declared. Any other fault is still refused below.
+        parser = etree.XMLParser(
+            recover=True, resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True
+        )
         try:
-            root = cls(etree.fromstring(files.read(file.path, name=file.name).lstrip(b" \t\r\n"), parser), file)
+            element = etree.fromstring(files.read(file.path, name=file.name).lstrip(b" \t\r\n"), parser)
         except etree.XMLSyntaxError as error:
             raise InputError(f"{file.name} is not well-formed XML: {error.msg}") from error
+        for fault in parser.error_log.filter_from_errors():
+            if fault.domain != etree.ErrorDomains.NAMESPACE:
+                raise InputError(f"{file.name}, line {fault.line} is not well-formed XML: {fault.message.strip()}")
+        declarations = element.getroottree().docinfo.internalDTD
+        if declarations is not None and (declarations.entities() or declarations.system_url):
+            raise InputError(f"{file.name} declares XML entities or refers to a DTD, which SSP has no use for")
+        for each in element.iter(etree.Element):
+            each.tag = each.tag.rpartition("}")[2].rpartition(":")[2]
+        root = cls(element, file)
         if root.name != expected:
             raise root.error(f"expected a {expected}, but this is a {root.name}")
         return root
 
     @property
     def name(self) -> str:
-        return str(self.element.tag).rpartition("}")[2]
+        return str(self.element.tag)
 
     @property
     def origin(self) -> str:
@@ -44,8 +56,7 @@ class Tag:
         return InputError(f"{self.origin}: {problem}")
 
     def children(self, path: str = "*") -> Iterator["Tag"]:
-        steps = (step and "{*}" + step for step in path.split("/"))
-        return (Tag(element, self.file) for element in self.element.iterfind("/".join(steps)))
+        return (Tag(element, self.file) for element in self.element.iterfind(path))
 
     def child(self, path: str) -> "Tag | None":
         return next(self.children(path), None)

@@ -1,0 +1,185 @@
+"""tierod.System"""
+
+import inspect
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+
+from tierod import files
+from tierod.api.catalogue import components
+from tierod.api.design import Design
+from tierod.api.pack import connector_of, pack, parameters_of
+from tierod.api.settings import File, Names, settle
+from tierod.api.sources import Source, Target, find_source, identifier
+from tierod.api.targets import fmu_path, workspace
+from tierod.errors import InputError, unknown
+from tierod.fmu.archive import Fmu
+from tierod.master.wiring import joined
+from tierod.model.layout import options_of
+from tierod.model.variable import Variable
+from tierod.ssp import document
+from tierod.ssp.document import Binding, Component, Connection, Connector, Experiment, Linear, Location, Structure
+from tierod.ssp.flatten import Port, Start, Wire
+from tierod.ssp.route import Hop
+from tierod.ssp.write import system_files
+from tierod.units import Unit
+
+
+@dataclass(frozen=True)
+class _Part:
+    given: Target
+    source: Source | Location
+    variables: Mapping[str, Variable]
+    units: Mapping[str, Unit | None]
+    options: Mapping[str, Any]
+    values: dict[str, float | str]
+
+
+class System(Design):
+    """A system composed in Python. Any call that takes a system's file takes it too."""
+
+    def __init__(self, name: str, description: str = "", *, stop_time: float | None = None, step: float = 1e-3) -> None:
+        self.name, self.description, self._experiment = name, description, Experiment(0.0, stop_time, step)
+        self._parts: dict[str, _Part] = {}
+        self._feeds: dict[Port, Connection] = {}
+        self._own: dict[str, Connector] = {}
+
+    def add(self, name: str, source: Target, /, **settings: Any) -> None:
+        """A component or an FMU, with its options and start values. Add them in the order that signals flow."""
+        if name in self._parts or not name or "." in name:
+            raise InputError(f"a component needs a name of its own, without a dot, and '{name}' is none")
+        if path := fmu_path(source):
+            with workspace() as folder:
+                about = Fmu.unpack(path, str(path), folder).description
+            units = {key: about.unit_of(key) for key in about.variables}
+            self._parts[name] = _Part(source, Location(path.absolute(), str(path)), about.variables, units, {}, {})
+        else:
+            found = find_source(source)
+            model = found.model([Start(*each) for each in settings.items()], f"{name}.")[0]
+            options = {key: model.options[key] for key in settings if key in options_of(found.component)}
+            found = replace(found, starts=[*found.starts, *(Start(*each) for each in options.items())])
+            units = {each.name: Unit(each.unit) if each.unit else None for each in model.variables}
+            self._parts[name] = _Part(source, found, {each.name: each for each in model.variables}, units, options, {})
+        try:
+            self._bind(name, {key: value for key, value in settings.items() if key not in self._parts[name].options})
+        except InputError:
+            del self._parts[name]
+            raise
+
+    def bind(self, name: str, value: Any) -> None:
+        """Give "component.variable" a start value, with a unit if wanted."""
+        self._bind(self._owner(name), {name.partition(".")[2]: value})
+
+    def connect(self, source: str, target: str, *, factor: float = 1.0, offset: float = 0.0) -> None:
+        """Feed "component.input" from "component.output". Units convert first, and then factor and offset apply.
+
+        Given two components, it feeds each free input of the second from the first's output of the same name.
+        """
+        if source in self._parts and target in self._parts:
+            shared = [name for name in self._named(target, "input") if name in self._named(source, "output")]
+            if not (free := [name for name in shared if (target, name) not in self._feeds]):
+                raise InputError(f"{target} has no free input that is named like an output of {source}")
+            for name in free:
+                self.connect(f"{source}.{name}", f"{target}.{name}", factor=factor, offset=offset)
+            return
+        start, end = self._port(source, "output"), self._port(target, "input")
+        scale = None if (factor, offset) == (1, 0) else Linear(factor, offset)
+        try:
+            joined(Wire(start, end, [Hop(transformation=scale)], ""), *self._typed(start), *self._typed(end))
+        except InputError as error:
+            raise InputError(f"connecting {source} to {target}: {error}") from error
+        self._feed(end, Connection(*start, *end, transformation=scale))
+
+    def output(self, source: str, name: str = "") -> None:
+        """Make "component.output" an output of the system, by default under its own name."""
+        start = self._port(source, "output")
+        self._feed(Port("", name or start.name), Connection(*start, None, name or start.name))
+        self._own[name or start.name] = connector_of(name or start.name, *self._typed(start))
+
+    def write(self, destination: File, *, platform: Names = None) -> Path:
+        """As an .ssp package of built FMUs, or else as a folder of files to edit, none of which may exist yet."""
+        if Path(destination).suffix.lower() == ".ssp":
+            return pack(self, output=destination, platform=platform)
+        content, recipes = system_files(self.structure, "parameters.ssv"), {}
+        for name, part in self._parts.items():
+            if isinstance(part.source, Location):
+                content[self._file(name)] = files.read(part.source.path, 2**32)
+                continue
+            text = part.source.component.__name__
+            if components().get(text) is not part.source.component or str(part.given).lower().endswith(".json"):
+                origin, text = _origin(part, identifier(name, "Part"))
+                content[text.partition(":")[0]] = files.read(origin)
+            recipes[Path(self._file(name)).stem] = {"source": text} | (
+                {"options": part.options} if part.options else {}
+            )
+        content |= {"parts.toml": tomli_w.dumps(recipes).encode()} if recipes else {}
+        files.write_new({Path(destination, name): data for name, data in content.items()})
+        return Path(destination, next(iter(content)))
+
+    @property
+    def structure(self) -> Structure:
+        elements, values = {}, list[document.Parameter]()
+        for name, part in self._parts.items():
+            ports = [*self._named(name, "input"), *self._named(name, "output")]
+            connectors = {key: connector_of(key, part.variables[key], part.units[key]) for key in ports}
+            elements[name] = Component(name=name, source=self._file(name), connectors=connectors, origin=self.name)
+            values += parameters_of(part.variables, part.units.get, part.values, f"{name}.")
+        connections = [replace(each, origin=self.name) for each in self._feeds.values()]
+        system = document.System(
+            name=self.name, connectors=self._own, bindings=[Binding(values)], elements=elements, connections=connections
+        )
+        return Structure(self.name, system, self._experiment, self.description)
+
+    def source(self, name: str, component: Component) -> Source | Location:
+        return self._parts[name].source
+
+    def _bind(self, name: str, settings: Mapping[str, Any]) -> None:
+        part, starts = self._parts[name], [Start(*each) for each in settings.items()]
+        values = settle(starts, part.variables, name, f"{name}.", part.units.get)[0]
+        for port in self._feeds.keys() & {Port(name, key) for key in values}:
+            raise InputError(f"'{port}' is connected, so it cannot be set")
+        part.values.update(values)
+
+    def _feed(self, end: Port, connection: Connection) -> None:
+        if (earlier := self._feeds.setdefault(end, connection)) != connection:
+            raise InputError(f"'{end}' is already fed by {earlier.start_element}.{earlier.start_connector}")
+
+    def _owner(self, name: str) -> str:
+        if (owner := name.partition(".")[0]) not in self._parts:
+            raise InputError(unknown(f"{self.name} has no component", owner, self._parts))
+        return owner
+
+    def _port(self, name: str, causality: str) -> Port:
+        port = Port(self._owner(name), name.partition(".")[2])
+        if port.name not in (known := self._named(port.element, causality)):
+            raise InputError(unknown(f"{port.element} has no {causality}", port.name, known))
+        return port
+
+    def _named(self, part: str, causality: str) -> list[str]:
+        return [name for name, each in self._parts[part].variables.items() if each.causality == causality]
+
+    def _typed(self, port: Port) -> tuple[Variable, Unit | None]:
+        part = self._parts[port.element]
+        return part.variables[port.name], part.units[port.name]
+
+    def _file(self, name: str) -> str:
+        return f"resources/{identifier(name, 'Part')}.fmu"
+
+
+def _origin(part: _Part, stem: str) -> tuple[Path, str]:
+    """The user's file that a part comes from, and how parts.toml names its copy."""
+    assert isinstance(part.source, Source)
+    if str(part.given).lower().endswith(".json"):
+        return Path(str(part.given)), f"{stem}.json"
+    component = part.source.component
+    file = (
+        getattr(inspect.getmodule(component), "__file__", None)
+        if isinstance(part.given, type)
+        else str(part.given).removesuffix(f":{component.__name__}")
+    )
+    if not file or component.__module__ == "__main__" or "<locals>" in component.__qualname__:
+        raise InputError(f"{component.__name__} has no file of its own to copy: move it into one, or write an .ssp")
+    return Path(file), f"{stem}.py:{component.__name__}"

@@ -1,0 +1,18 @@
+"""tierod copy"""
+
+from pathlib import Path
+
+from tierod import files
+from tierod.api.catalogue import systems
+from tierod.api.settings import File
+from tierod.errors import InputError, unknown
+
+
+def copy(system: str, folder: File) -> Path:
+    """Write a shipped system's files into a folder, to edit, and return its SSD file. Nothing is overwritten."""
+    if system not in systems():
+        raise InputError(unknown("no system that ships is called", str(system), systems()))
+    structure = systems()[system]
+    found = (each for each in structure.parent.rglob("*") if each.is_file())
+    files.write_new({Path(folder, each.relative_to(structure.parent)): each.read_bytes() for each in found})
+    return Path(folder, structure.name)

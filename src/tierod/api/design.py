@@ -1,0 +1,58 @@
+"""A system's structure, and where each of its components comes from."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from tierod.api.parts import read_parts
+from tierod.api.sources import Source, Target, system_path
+from tierod.errors import InputError
+from tierod.ssp.document import FMU_TYPE, Component, Location, Structure
+from tierod.ssp.read_structure import find_structure, read_structure
+from tierod.ssp.xml import locate
+
+
+class Design:
+    @property
+    def structure(self) -> Structure:
+        raise NotImplementedError
+
+    def source(self, name: str, component: Component) -> Source | Location:
+        """What to build, or a finished FMU."""
+        raise NotImplementedError
+
+
+AnyTarget = Target | Design
+
+
+def open_design(target: AnyTarget, workspace: Path) -> Design | None:
+    """Nothing if the target is no system."""
+    if isinstance(target, Design):
+        return target
+    path = system_path(target)
+    return _Stored(read_structure(find_structure(path, workspace), workspace)) if path else None
+
+
+class _Stored(Design):
+    def __init__(self, structure: Structure) -> None:
+        self._structure, self._parts = structure, dict[Location, Mapping[str, Source]]()
+
+    @property
+    def structure(self) -> Structure:
+        return self._structure
+
+    def source(self, name: str, component: Component) -> Source | Location:
+        def refused(cause: str) -> InputError:
+            return InputError(f"{component.origin}: '{name}' {cause}")
+
+        if component.type != FMU_TYPE:
+            raise refused(f"is of type {component.type}, but only FMUs and systems can be run")
+        if component.implementation not in ("any", "CoSimulation"):
+            raise refused(f"asks for {component.implementation}, but only co-simulation can be run")
+        if not (component.source and component.file):
+            raise refused("has no source: give it one with --replace")
+        if component.file not in self._parts:
+            self._parts[component.file] = read_parts(component.file)
+        place = locate(component.source, component.file, component.origin)
+        if place.path.stem not in self._parts[component.file] and not place.path.is_file():
+            raise InputError(f"{component.origin}: the source of '{name}', {place.name}, does not exist")
+        return self._parts[component.file].get(place.path.stem, place)

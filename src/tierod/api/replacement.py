@@ -1,0 +1,136 @@
+"""A supplier's FMU in the place of one of a system's components."""
+
+import logging
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from tierod.api.settings import File
+from tierod.errors import InputError, unknown
+from tierod.fmu.archive import Fmu
+from tierod.formats.signal_map import Counterpart, SignalMap, read_maps
+from tierod.master.network import Signal
+from tierod.master.wiring import joined
+from tierod.model.variable import Variable
+from tierod.ssp.document import Linear
+from tierod.ssp.flatten import FlatSystem, Port, Start, Wire
+from tierod.ssp.route import Hop, Route
+from tierod.units import Unit, conversion
+
+Replace = Mapping[str, File] | None
+
+
+@dataclass(frozen=True)
+class Replacement:
+    file: Path
+    map: SignalMap
+
+
+def replacements(replace: Replace, map: File | None) -> dict[str, Replacement]:
+    if map is not None and not replace:
+        raise InputError("--map describes the FMU of a --replace, and there is none")
+    maps = read_maps(Path(map), list(replace or ())) if map is not None else {}
+    return {name: Replacement(Path(file), maps.get(name, SignalMap())) for name, file in (replace or {}).items()}
+
+
+@dataclass
+class Swap:
+    """`ours` has the variables of the component that goes, and their units, as far as they are known."""
+
+    name: str
+    theirs: Fmu
+    map: SignalMap
+    ours: Mapping[str, tuple[Variable, Unit | None]]
+
+    def apply(self, flat: FlatSystem) -> None:
+        """Lead the system's wires and start values to their variables."""
+        known = {*self.ours, *flat.components[self.name].connectors}
+        for name, counterpart in self.map.counterparts.items():
+            if self.ours and name not in known:
+                raise InputError(f"{self.map.origin}: {unknown(f'{self.name} has no variable', name, known)}")
+            if counterpart:
+                self._counterpart(name)
+        flat.wires, flat.inlets = ([*filter(None, map(self._led, wires))] for wires in (flat.wires, flat.inlets))
+        starts = [*filter(None, map(self._renamed, flat.starts[self.name]))]
+        constants = [Start(name, value, self.map.origin) for name, value in self.map.constants.items()]
+        flat.starts[self.name] = sorted([*constants, *starts], key=lambda start: start.required)
+        flat.unused += [
+            Start(f"{self.name}.{name}", None, self.map.origin, required=False) for name in self._dropped_bindings
+        ]
+        given = {wire.target.name for wire in (*flat.wires, *flat.inlets) if wire.target.element == self.name}
+        given |= {start.name for start in flat.starts[self.name]}
+        variables = self.theirs.description.variables
+        if idle := [name for name, each in variables.items() if each.causality == "input" and name not in given]:
+            logging.getLogger("tierod").warning("%s: nothing feeds %s", self.theirs.name, ", ".join(idle))
+
+    def signals(self) -> Iterator[Signal]:
+        """Their outputs under our names, units and signs, so that results compare."""
+        about = self.theirs.description
+        for name in {**self.ours, **self.map.counterparts}:
+            counterpart = self.map.counterparts.get(name, Counterpart(name))
+            theirs = about.variables.get(counterpart.name) if counterpart else None
+            if counterpart and theirs and theirs.causality == "output" and theirs.type != "String":
+                ours, unit = self.ours.get(name, (theirs, about.unit_of(theirs.name)))
+                label, route = f"{self.name}.{name}", self._outward(counterpart, [Hop(unit, unit)], unit)
+                wire = Wire(Port(self.name, theirs.name), Port("", label), route, self.map.origin)
+                yield Signal(joined(wire, theirs, about.unit_of(theirs.name), ours, unit), replace(ours, name=label))
+
+    def __post_init__(self) -> None:
+        self._dropped_bindings: list[str] = []
+
+    def _led(self, wire: Wire) -> Wire | None:
+        if wire.source.element == self.name:
+            if not (counterpart := self._counterpart(wire.source.name)):
+                return None
+            route = self._outward(counterpart, wire.route, self._unit(wire.source.name))
+            wire = replace(wire, source=Port(self.name, counterpart.name), route=route)
+        if wire.target.element == self.name:
+            if not (counterpart := self._counterpart(wire.target.name)):
+                return None
+            route = self._inward(counterpart, wire.route, self._unit(wire.target.name))
+            wire = replace(wire, target=Port(self.name, counterpart.name), route=route)
+        return wire
+
+    def _renamed(self, start: Start) -> Start | None:
+        counterpart = self.map.counterparts.get(start.name, Counterpart(start.name))
+        if counterpart is None and not start.required:
+            self._dropped_bindings.append(start.name)
+            return None
+        theirs = self.theirs.description.variables.get(counterpart.name) if counterpart else None
+        if not (counterpart and theirs):
+            return start
+        route = self._inward(counterpart, start.route or [Hop()], self._unit(start.name))
+        return replace(start, name=theirs.name, route=route if theirs.type == "Real" else start.route)
+
+    def _counterpart(self, name: str) -> Counterpart | None:
+        counterpart, about = self.map.counterparts.get(name, Counterpart(name)), self.theirs.description
+        if counterpart and counterpart.name not in about.variables:
+            problem = unknown(f"{self.theirs.name} has no variable", counterpart.name, about.variables)
+            advice = f'The system needs it: write {name} = "their name", or {name} = false, in the file for --map'
+            raise InputError(
+                f"{self.map.origin}: {problem}" if name in self.map.counterparts else f"{problem} {advice}"
+            )
+        declared = about.unit_of(counterpart.name) if counterpart else None
+        if counterpart and counterpart.unit and declared and conversion(Unit(counterpart.unit), declared) != (1, 0):
+            raise InputError(
+                f"{self.map.origin}: the FMU has {counterpart.name} in {declared.name}, not {counterpart.unit}"
+            )
+        return counterpart
+
+    def _unit(self, name: str) -> Unit | None:
+        return self.ours[name][1] if name in self.ours else None
+
+    def _inward(self, counterpart: Counterpart, route: Route, unit: Unit | None) -> Route:
+        *before, last = route
+        scale = Linear(counterpart.gain, counterpart.offset)
+        step = Hop(None, self._their_unit(counterpart), transformation=None if scale == Linear() else scale)
+        return [*before, replace(last, target_unit=last.target_unit or unit), step]
+
+    def _outward(self, counterpart: Counterpart, route: Route, unit: Unit | None) -> Route:
+        first, *after = route
+        scale = Linear(1 / counterpart.gain, -counterpart.offset / counterpart.gain)
+        step = Hop(self._their_unit(counterpart), None, transformation=None if scale == Linear() else scale)
+        return [step, replace(first, source_unit=first.source_unit or unit), *after]
+
+    def _their_unit(self, counterpart: Counterpart) -> Unit | None:
+        return Unit(counterpart.unit) if counterpart.unit else None

@@ -1,0 +1,56 @@
+"""tierod.Simulation"""
+
+import weakref
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
+
+from tierod.api.design import AnyTarget
+from tierod.api.recipe import Recipe
+from tierod.api.replacement import Replace, replacements
+from tierod.api.settings import File, Files, Settings, given
+from tierod.api.targets import Loader, workspace
+from tierod.master import simulation
+from tierod.master.method import Method
+from tierod.master.recording import Recording
+from tierod.master.result import Result
+
+
+class Simulation(simulation.Simulation):
+    """A target, initialised and ready to step. Close it, or use it in a `with` block."""
+
+    def __init__(
+        self,
+        target: AnyTarget,
+        *,
+        step: float | None = None,
+        start_time: float | None = None,
+        master: str = "gauss-seidel",
+        tolerance: float | None = None,
+        iterate: bool = False,
+        component_step: Mapping[str, float] | None = None,
+        backend: str = "native",
+        set: Settings = None,
+        parameters: Files = None,
+        replace: Replace = None,
+        map: File | None = None,
+    ) -> None:
+        with ExitStack() as cleanup:
+            loader = Loader(cleanup.enter_context(workspace()), Recipe(backend=backend))
+            network = loader.load(target, given(set, parameters), replacements(replace, map))
+            self.experiment = times = network.experiment.with_choices(start_time, None, step)
+            method = Method(times.step, times.start_time, master, tolerance, iterate, component_step or {})
+            super().__init__(network, method)
+            # The FMUs are freed first, and then their folder goes.
+            cleanup.push(self._cleanup)
+            self._cleanup = cleanup.pop_all()
+        weakref.finalize(self, self._cleanup.close)
+
+    def run(
+        self,
+        stop_time: float | None = None,
+        progress: Callable[[float], None] | None = None,
+        interval: float | None = None,
+        recorder: Callable[[int, int], Recording] = Recording,
+    ) -> Result:
+        """Step to the stop time, by default the target's own, and record a row every step or every `interval`."""
+        return super().run(self.experiment.stop_time if stop_time is None else stop_time, progress, interval, recorder)

@@ -1,0 +1,11 @@
+import click
+
+import tierod
+
+
+@click.command()
+@click.argument("system")
+@click.argument("folder", metavar="DIR")
+def copy(system: str, folder: str) -> None:
+    """Copy a shipped system into a folder, as files to edit."""
+    print(tierod.copy(system, folder))

@@ -1,0 +1,68 @@
+"""Where the rows of a run go: into memory, or into a scratch file once they are many."""
+
+import shutil
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tierod.errors import InputError, RunError
+
+IN_MEMORY = 2**23  # Values.
+BLOCK = 2**18
+
+Rows = NDArray[np.float64]
+
+
+class Recording:
+    """A `shared` file has every row as soon as it is made, for a parent to read if this process dies."""
+
+    def __init__(self, rows: int, columns: int, folder: Path | None = None, shared: Path | None = None) -> None:
+        self.count, self._columns, self._file = 0, columns, None
+        if rows * columns > IN_MEMORY or shared:
+            folder = shared.parent if shared else folder or Path(tempfile.gettempdir())
+            if 8 * rows * columns > shutil.disk_usage(folder).free:
+                size = f"{8e-9 * rows * columns:.3g} GB"
+                raise InputError(
+                    f"{rows} rows of {columns} signals need {size}, which {folder} does not have: record less"
+                )
+        self._table: Rows
+        if shared:
+            self._table = np.asarray(np.memmap(shared, np.float64, "w+", shape=(rows, columns)))
+        elif rows * columns > IN_MEMORY:
+            self._file = tempfile.TemporaryFile(dir=folder)  # noqa: SIM115
+            self._table = np.empty((max(BLOCK // columns, 1), columns))
+        else:
+            self._table = np.empty((rows, columns))
+
+    def room(self, rows: int) -> Rows:
+        """For up to that many further rows."""
+        return self._table[:rows] if self._file else self._table[self.count : self.count + rows]
+
+    def keep(self, rows: int) -> None:
+        """The first rows of the last room are filled."""
+        try:
+            if self._file:
+                self._file.write(self._table[:rows].data)
+                self._file.flush()
+        except OSError as error:
+            raise RunError(f"cannot keep the result in a scratch file: {error.strerror}") from error
+        self.count += rows
+
+    def table(self) -> Rows:
+        """A long one stays on disk, and is read as it is used."""
+        if not self._file:
+            return self._table[: self.count]
+        with self._file:
+            return np.memmap(self._file, np.float64, "r", shape=(self.count, self._columns))
+
+
+def copied(rows: Rows) -> Rows:
+    """Rows that outlive the file that these are mapped from."""
+    recording = Recording(*rows.shape)
+    while recording.count < len(rows):
+        room = recording.room(len(rows) - recording.count)
+        room[:] = rows[recording.count : recording.count + len(room)]
+        recording.keep(len(room))
+    return recording.table()
