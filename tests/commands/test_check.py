@@ -157,7 +157,7 @@ def test_our_references_are_held_to_a_millionth():
         near="time,x\n0,0\n1,1.000002\n2,4\n",
         far="time,x\n0,0\n1,1.00001\n2,4\n",
         absent=None,
-        stranger="time,xx\n0,0\n",
+        stranger="time,x,xx\n0,0,0\n",
         ragged="time,x\n0\n",
     )
     findings = tierod.check(fmu(tool="tierod 1", extra=tables))
@@ -174,11 +174,12 @@ def test_others_references_may_be_sparse_or_a_row_late():
         m_out='"time","x"\n0,0\n1,7\n1,0.495\n2,1.99\n',
         late="time,x\n0,0\n1,0\n2,1\n3,2\n4,4\n",
         wrong="time,x\n0,0\n1,-1\n",
+        wider="time,x,y\n0,0,5\n1,1,5\n",
     )
     findings = tierod.check(fmu(extra=tables))
-    for status, name in ("pass", "m_out.csv"), ("warn", "late.csv"), ("fail", "wrong.csv"):
-        (message,) = said(findings, status, "reference result").splitlines()
-        assert name in message
+    replays = [each for each in findings if each.check == "reference result"]
+    assert [each.status for each in replays] == ["pass", "warn", "fail", "warn"]
+    assert "early or late" in replays[1].message and replays[3].message.endswith("the FMU has no y")
 
 
 def test_binaries_of_every_format_are_read():

@@ -16,7 +16,7 @@ from tierod.fmu.description import Description
 from tierod.inspection import trials
 from tierod.inspection.archive import is_inside, read_xml
 from tierod.inspection.bench import Bench, Gap
-from tierod.inspection.findings import Status, Verdict
+from tierod.inspection.findings import Status, Verdict, listed
 from tierod.inspection.trials import Script, Table
 
 CHECK = "reference result"
@@ -59,7 +59,10 @@ def _stimulus(result: str, related: list[Any], folder: Path) -> str | None:
 
 def _replay(bench: Bench, result: str, stimulus: str | None, ours: bool) -> tuple[Status, str]:
     about = bench.fmu.description
-    times, signals = _read(bench, result)
+    times, signals, strays = _read(bench, result)
+    # The Reference FMUs share one result between FMI versions, so some of its columns name no variable.
+    if strays and (ours or not signals):
+        return "fail", unknown(f"{result} has a column for no variable of the FMU,", strays[0], about.variables)
     if not signals:
         return "skip", f"{result} holds no numeric signal"
     last = np.append(np.diff(times) > 0, True)  # An event gives several rows at one time.
@@ -74,7 +77,8 @@ def _replay(bench: Bench, result: str, stimulus: str | None, ours: bool) -> tupl
         return "fail", f"the FMU ended the simulation at {grid[len(rows) - 1]:g} s, before the end of {result}"
     gap = Gap.between(got, expected, script)
     if gap.share <= (_OURS if ours else _OTHERS):
-        return "pass", f"{len(got)} rows of {result} are reproduced within {gap.share:.1e} of each signal's peak"
+        message = f"{len(got)} rows of {result} are reproduced within {gap.share:.1e} of each signal's peak"
+        return ("warn", f"{message}, but the FMU has no {listed(strays)}") if strays else ("pass", message)
     if not ours and Gap.between(got, _nearest(got, expected), script).share <= _ROUGHLY:
         return "warn", f"{result} is reproduced only roughly, or a row early or late: {gap.text}"
     return "fail", f"{result} is not reproduced: {gap.text}"
@@ -90,7 +94,7 @@ def _grid(times: Table, about: Description, ours: bool) -> tuple[Table, Any]:
 
 def _inputs(bench: Bench, stimulus: str, grid: Table) -> dict[str, Table]:
     """Continuous inputs are interpolated, and the others hold their values."""
-    times, signals = _read(bench, stimulus)
+    times, signals, _ = _read(bench, stimulus)  # A stray column that matters shows in the result.
     rows = np.maximum(np.searchsorted(times, grid + 1e-6 * np.diff(grid).min(initial=1), side="right") - 1, 0)
     found = {}
     for name, values in signals.items():
@@ -109,8 +113,8 @@ def _nearest(got: Table, expected: Table) -> Table:
     return np.asarray(np.clip(got, around.min(axis=0), around.max(axis=0)))
 
 
-def _read(bench: Bench, name: str) -> tuple[Table, dict[str, Table]]:
-    """The times and the numeric columns of a CSV file."""
+def _read(bench: Bench, name: str) -> tuple[Table, dict[str, Table], list[str]]:
+    """The times of a CSV file, its numeric columns, and the headings that name no variable."""
     folder, variables = bench.fmu.folder, bench.fmu.description.variables
     file = (folder / _MANIFEST).parent / name
     if not is_inside(file, folder):
@@ -121,18 +125,18 @@ def _read(bench: Bench, name: str) -> tuple[Table, dict[str, Table]]:
         if len(table) < 2 or table[0][0].strip().lower() != "time" or any(len(row) != len(table[0]) for row in table):
             raise ValueError("it needs a header that starts with 'time', and rows as long as the header")
         (_, *times), *columns = zip(*table, strict=True)
-        signals = {}
+        signals, strays = {}, []
         for heading, *cells in columns:
             if (key := heading.strip()) not in variables:
-                raise InputError(unknown(f"{name} has a column for no variable of the FMU,", key, variables))
-            if variables[key].type != "String":
+                strays.append(key)
+            elif variables[key].type != "String":
                 signals[key] = _numbers(cells)
         instants = _numbers(times)
         if not np.isfinite(instants).all() or (np.diff(instants) < 0).any():
             raise ValueError("its times must be finite and in order")
     except (ValueError, csv.Error) as error:
         raise InputError(f"{name} cannot be read: {error}") from error
-    return instants, signals
+    return instants, signals, strays
 
 
 def _numbers(cells: list[str]) -> Table:
