@@ -25,6 +25,11 @@ if TYPE_CHECKING:
 _HOMES = {
     "build": "api.build",
     "check": "api.check",
+    "bode": "api.bode",
+    "compare": "api.compare",
+    "fit": "api.fit",
+    "linearize": "api.linearize",
+    "sweep": "api.sweep",
     "copy": "api.copy",
     "info": "api.info",
     "list": "api.catalogue",

@@ -48,22 +48,23 @@ def test_held_inputs_delay_a_step_for_each_link(master):
 
 def test_a_jump_across_a_cut_does_not_overshoot():
     file = ssd(
-        [component("a", "Gain"), component("wave", "Wave")],
-        [wire("a.y", "a.u")],
+        [component("a", "Gain"), component("lag", "Lag")],
+        [wire("a.y", "lag.u"), wire("lag.x", "a.u")],
         bound=bindings(binding({"a.gain": 0})),
     )
     with tierod.Simulation(file) as simulation:
         simulation.advance(0.01)
         simulation.set("a.offset", 1)
-        seen = [(simulation.advance(), simulation.get("a.u"))[1] for _ in range(4)]
+        seen = [(simulation.advance(), simulation.get("lag.u"))[1] for _ in range(4)]
     assert seen == [0, 1, 1, 1]
 
 
 def test_an_algebraic_loop_is_solved_at_the_start_or_named():
     file = ssd([component("a", "Gain"), component("b", "Gain")], [wire("a.y", "b.u"), wire("b.y", "a.u")])
     assert tierod.run(file, stop_time=0, set={"a.gain": 0.25, "a.offset": 1})["a.y"] == pytest.approx([2])
+    assert tierod.run(file, stop_time=0.01, set={"a.gain": -2, "a.offset": 1})["a.y"] == pytest.approx([0.2] * 11)
     with pytest.raises(tierod.RunError, match=r"algebraic loop through a\.y, b\.y"):
-        tierod.run(file, set={"a.gain": -0.5, "a.offset": 1})
+        tierod.run(file, set={"a.gain": 0.5, "a.offset": 1})
 
 
 def test_integers_and_booleans_are_passed_on():

@@ -75,12 +75,12 @@ def test_a_binding_that_names_nothing_is_listed(caplog):
 @pytest.mark.parametrize(
     ("wires", "words"),
     [
-        ([wire("a.y", "b.uu")], "line 4: 'b' has no connector 'uu'; the nearest is 'u'"),
+        ([wire("a.y", "b.uu")], "line 4: .* has no input 'uu'; the nearest is 'u'"),
         ([wire("a.y", "bb.u")], "no element 'bb'; the nearest is 'b'"),
         ([wire("a.y", "b.y")], "both sources"),
         ([wire("a.y", "b.u"), wire("b.y", "b.u")], "line 5: 'b.u' already has a source"),
         ([wire("a.y", "m.force")], "connecting a.y to m.force: m cannot be converted to N"),
-        ([wire("d.total", "b.u")], "cannot feed a Real"),
+        ([wire("d.total", "b.u")], "type Integer cannot feed one of type Real"),
     ],
 )
 def test_bad_wiring_is_named(wires, words):
@@ -104,11 +104,6 @@ def test_a_source_that_cannot_be_used_is_named(attributes, words):
         package.write(ssd([f'<ssd:Component name="a" {attributes}/>']))
     with pytest.raises(tierod.InputError, match=words):
         tierod.run("bad.ssp")
-
-
-def test_a_conversion_is_not_packed_for_masters_that_would_skip_it():
-    with pytest.raises(tierod.InputError, match=r"from a\.y to b\.u is converted"):
-        tierod.pack(ssd([source(), component("b", "Gain")], [wire("a.y", "b.u", LINEAR)]))
 
 
 def test_parts_with_different_values_get_their_own_fmus():

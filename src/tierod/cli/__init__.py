@@ -7,12 +7,26 @@ import sys
 import click
 
 import tierod
-from tierod.cli import build, check, copy, info, listing, pack, run, study
+from tierod.cli import bode, build, check, compare, copy, fit, info, linearize, listing, pack, run, study, sweep
 from tierod.errors import InputError, TierodError
 
 
 @click.group(
-    commands=[listing.listing, info.info, build.build, pack.pack, copy.copy, run.run, study.study, check.check],
+    commands=[
+        listing.listing,
+        info.info,
+        build.build,
+        pack.pack,
+        copy.copy,
+        run.run,
+        study.study,
+        check.check,
+        compare.compare,
+        sweep.sweep,
+        fit.fit,
+        linearize.linearize,
+        bode.bode,
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
 )
 @click.version_option(tierod.__version__, message="tierod %(version)s")

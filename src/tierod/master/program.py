@@ -81,7 +81,7 @@ class Program:
                 first=first,
             )
 
-    def _feed(self, ports: Sequence[Port], inputs: Sequence[Input], timing: dict[str, int]) -> None:
+    def _feed(self, ports: Sequence[Port], inputs: Sequence[Input], timing: dict[str, Any]) -> None:
         memory, member, access = self._memory, ports[0].element, self._memory.access(ports[0])
         instance = self._instances[member]
         if access == "String":
@@ -124,7 +124,7 @@ class Program:
             }
         )
 
-    def _in_python(self, member: str, action: Callable[[], None], timing: dict[str, int]) -> None:
+    def _in_python(self, member: str, action: Callable[[], None], timing: dict[str, Any]) -> None:
         """Strings are rare, and live only until an FMU's next call, so Python copies them."""
 
         def call() -> int:

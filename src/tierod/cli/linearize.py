@@ -1,0 +1,6 @@
+import click
+
+
+@click.command(hidden=True)
+def linearize() -> None:
+    raise click.UsageError("linearize is not built yet")
