@@ -51,12 +51,12 @@ class Swap:
             if counterpart:
                 self._counterpart(name)
         flat.wires, flat.inlets = ([*filter(None, map(self._led, wires))] for wires in (flat.wires, flat.inlets))
-        starts = [*filter(None, map(self._renamed, flat.starts[self.name]))]
+        gone = {name for name, counterpart in self.map.counterparts.items() if counterpart is None}
+        dropped = [each for each in flat.starts[self.name] if each.name in gone and not each.required]
+        flat.unused += [replace(each, name=f"{self.name}.{each.name}") for each in dropped]
+        starts = [self._renamed(each) for each in flat.starts[self.name] if each.required or each.name not in gone]
         constants = [Start(name, value, self.map.origin) for name, value in self.map.constants.items()]
         flat.starts[self.name] = sorted([*constants, *starts], key=lambda start: start.required)
-        flat.unused += [
-            Start(f"{self.name}.{name}", None, self.map.origin, required=False) for name in self._dropped_bindings
-        ]
         given = {wire.target.name for wire in (*flat.wires, *flat.inlets) if wire.target.element == self.name}
         given |= {start.name for start in flat.starts[self.name]}
         variables = self.theirs.description.variables
@@ -75,9 +75,6 @@ class Swap:
                 wire = Wire(Port(self.name, theirs.name), Port("", label), route, self.map.origin)
                 yield Signal(joined(wire, theirs, about.unit_of(theirs.name), ours, unit), replace(ours, name=label))
 
-    def __post_init__(self) -> None:
-        self._dropped_bindings: list[str] = []
-
     def _led(self, wire: Wire) -> Wire | None:
         if wire.source.element == self.name:
             if not (counterpart := self._counterpart(wire.source.name)):
@@ -91,11 +88,8 @@ class Swap:
             wire = replace(wire, target=Port(self.name, counterpart.name), route=route)
         return wire
 
-    def _renamed(self, start: Start) -> Start | None:
+    def _renamed(self, start: Start) -> Start:
         counterpart = self.map.counterparts.get(start.name, Counterpart(start.name))
-        if counterpart is None and not start.required:
-            self._dropped_bindings.append(start.name)
-            return None
         theirs = self.theirs.description.variables.get(counterpart.name) if counterpart else None
         if not (counterpart and theirs):
             return start

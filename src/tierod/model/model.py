@@ -88,11 +88,13 @@ class Model:
             for name, variable in node.variables.items():
                 if name in node.wires or (name in exposed and node is not self.root):
                     continue  # The second is as in motor_speed = expose("motor.speed").
+                kind = node.declarations[node.homes[name][0]].kind
+                if kind == "exposed" and node is not self.root:
+                    continue  # Only a second name for a variable further in.
                 if name in seen:
                     raise ModelError(f"{self.component.__name__} has two variables named '{name}'")
                 seen.add(name)
-                kind = node.declarations[node.homes[name][0]].kind
-                inner = node is not self.root and kind in ("output", "exposed")
+                inner = node is not self.root and kind == "output"
                 private = variable.causality == "local" and (name.startswith("_") or "__" in name)
                 if not (inner or private):
                     public[name] = variable
