@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tierod import __version__, files
+from tierod.report.diagram import Diagram
 from tierod.text import shown
 
 BUCKETS = 1000
@@ -48,7 +49,7 @@ class Section:
     text: str = ""
     tables: Sequence[Table] = ()
     plots: Sequence[Plot] = ()
-    diagram: Any = None
+    diagram: Diagram | None = None
 
 
 @dataclass(frozen=True)

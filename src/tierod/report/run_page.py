@@ -1,19 +1,121 @@
 """The page of plots for a run."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
-from tierod.master.result import Result
+import numpy as np
+from numpy.typing import NDArray
+
+from tierod.errors import InputError
+from tierod.master.network import Network
+from tierod.master.result import Figure, Result
+from tierod.model.variable import Variable
+from tierod.report.diagram import diagram
 from tierod.report.page import Page, Plot, Section, Table, Trace
+from tierod.ssp.flatten import Port
+from tierod.units import Unit, conversion
+
+Runs = Mapping[str, Result]  # By their names in the legend.
 
 
-def run_page(result: Result, description: str, facts: Mapping[str, str]) -> Page:
-    groups: dict[str, list[Plot]] = {}
+def run_page(
+    result: Result,
+    description: str,
+    facts: Mapping[str, str],
+    network: Network | None = None,
+    overlays: Sequence[Result] = (),
+) -> Page:
+    """`overlays` are further runs, which are drawn in the plots of the signals that they share with the result."""
+    runs = _named(result, overlays)
+    sections = []
+    if network and not network.lone:
+        text = "Orange wires feed back. Point at a wire for its signals."
+        sections.append(Section("System", text, diagram=diagram(network)))
+    if any(run.figures for run in runs.values()):
+        sections.append(Section("Figures", tables=[_figures(runs)]))
+    groups = {"Outputs": list(_paths(runs))}
     for name, variable in list(result.variables.items())[1:]:
         owner, dot, short = name.partition(".")
-        plot = Plot(short or name, [Trace(result.time, result[name])], variable.unit, variable.description)
+        plot = Plot(short or name, _traces(runs, name, name), variable.unit, variable.description)
         groups.setdefault(owner if dot else "Outputs", []).append(plot)
-    sections = [Section(owner, plots=plots) for owner, plots in groups.items()]
-    if result.figures:
-        rows = [[name, *figure] for name, figure in result.figures.items()]
-        sections.insert(0, Section("Figures", tables=[Table(["Figure", "Value", "Unit"], rows)]))
+    sections += [Section(owner, plots=plots) for owner, plots in groups.items() if plots]
+    if network and (rows := list(_changed(network))):
+        table = Table(["Parameter", "Value", "Default", "Unit", "Meaning"], rows)
+        sections.append(Section("Parameters", "Those that differ from their component's defaults.", [table]))
     return Page(result.name, description, facts, sections)
+
+
+def _named(result: Result, overlays: Sequence[Result]) -> Runs:
+    if not overlays:
+        return {"": result}
+    for other in overlays:
+        if len(result.keys() & other.keys()) < 2:
+            raise InputError(f"the overlay {other.name} has none of the signals of {result.name}")
+    every = [result, *overlays]
+    counts = Counter(run.name for run in every)
+    return {run.name if counts[run.name] == 1 else f"{run.name} ({n})": run for n, run in enumerate(every, 1)}
+
+
+def _in_unit_of(first: Result, run: Result, name: str) -> NDArray[np.float64]:
+    given, wanted = run.variables[name].unit, first.variables[name].unit
+    if given == wanted or not (given and wanted):
+        return run[name]
+    try:
+        factor, offset = conversion(Unit(given), Unit(wanted))
+    except InputError as error:
+        raise InputError(f"{name} of the overlay {run.name}: {error}") from error
+    return run[name] * factor + offset
+
+
+def _traces(runs: Runs, x: str, y: str) -> list[Trace]:
+    """Each run's y over its x, or over time if the two are one signal."""
+    first = next(iter(runs.values()))
+    return [
+        Trace(run.time if x == y else _in_unit_of(first, run, x), _in_unit_of(first, run, y), label, colour=colour)
+        for colour, (label, run) in enumerate(runs.items())
+        if x in run and y in run
+    ]
+
+
+def _paths(runs: Runs) -> Iterator[Plot]:
+    """The view from above of whatever has a position and a heading."""
+    first = next(iter(runs.values()))
+    for owner in (name[:-3] for name in first if name.rpartition(".")[2] == "yaw"):
+        x, y = owner + "x", owner + "y"
+        if x in first and y in first and first.variables[x].unit == first.variables[y].unit:
+            unit = first.variables[x].unit
+            meaning = f"{y} over {x}, to scale"
+            yield Plot("Path", _traces(runs, x, y), unit, meaning, f"x [{unit}]" if unit else "x", to_scale=True)
+
+
+def _figures(runs: Runs) -> Table:
+    runs = {label: run for label, run in runs.items() if run.figures}
+    units = {name: figure.unit for run in runs.values() for name, figure in run.figures.items()}
+    rows = [
+        [name, *(run.figures.get(name, Figure(None)).value for run in runs.values()), unit]
+        for name, unit in units.items()
+    ]
+    return Table(["Figure", *(label or "Value" for label in runs), "Unit"], rows)
+
+
+def _changed(network: Network) -> Iterator[list[Any]]:
+    for owner, member in network.members.items():
+        for name, value in member.starts.items():
+            port = Port(owner, name)
+            variable = network.variable(port)
+            if value != variable.start and port not in network.sources:
+                values = (_worded(each, variable) for each in (value, variable.start))
+                yield [
+                    network.label(port),
+                    *values,
+                    variable.unit if variable.unit != "1" else "",
+                    variable.description,
+                ]
+
+
+def _worded(value: Any, variable: Variable) -> Any:
+    if variable.type == "Boolean":
+        return bool(value)
+    words = {number: item for item, number in variable.items.items()}
+    return words.get(value, f"{value:.12g}" if isinstance(value, float) else value)
