@@ -64,7 +64,13 @@ def measure():
         show("C loop making the same calls", plain)
         yield target("tierod over the C loop", ours / plain, at_most=1.5)
         yield target("simulate_ssp over tierod", fmpy / ours, at_least=60)
-    print("A step of a chain of 300")
-    ours, plain = step_costs(chain(300), "gauss-seidel", 10_000)
-    show("tierod, gauss-seidel", ours)
-    yield target("tierod over the C loop", ours / plain, at_most=1.5)
+    print("Longer chains")
+    loading = {}
+    for count in (10, 100, 1000):
+        file = chain(count)
+        ours, plain = step_costs(file, "gauss-seidel", 3_000_000 // count)
+        loading[count] = best(lambda file=file: tierod.Simulation(file).close(), repeats=3) / count
+        show(f"a step of each FMU among {count}", ours / count)
+        show("loading each", loading[count])
+        yield target("tierod over the C loop", ours / plain, at_most=1.5)
+    yield target("loading each among 1000 over each among 100", loading[1000] / loading[100], at_most=1.3)

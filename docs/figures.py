@@ -1,9 +1,10 @@
-"""Draws the manual's plots from the built FMUs: `pip install ".[docs]"`, then `python docs/figures.py`."""
+"""Draws the manual's plots from the built FMUs: `pip install ".[docs]"`, then `python -m docs.figures`."""
 
 from pathlib import Path
 
 import matplotlib.pyplot as plt
 import numpy as np
+from benchmarks import accuracy
 
 import tierod
 
@@ -75,5 +76,24 @@ def actuator_figure():
     figure.savefig(IMAGES / "actuator.png", dpi=100)
 
 
+def accuracy_figure():
+    steps = [4e-3, 2e-3, 1e-3, 5e-4, 2.5e-4]
+    series = {
+        "jacobi, 4 to 0.25 ms": [{"master": "jacobi", "step": step} for step in steps],
+        "gauss-seidel, 4 to 0.25 ms": [{"step": step} for step in steps],
+        "--iterate, 4 to 0.25 ms": [{"step": step, "iterate": True} for step in steps],
+        "--tolerance, 1e-3 to 1e-6": [{"step": 0.02, "tolerance": 10.0**-power} for power in range(3, 7)],
+    }
+    figure, axes = plt.subplots(figsize=(7, 4.2), layout="constrained")
+    for label, methods in series.items():
+        trials = [accuracy.trial(**method) for method in methods]
+        errors = [each["vehicle.yaw_rate"] for each, _ in trials]
+        axes.loglog([1000 * seconds for _, seconds in trials], errors, "o-", label=label)
+    axes.set(xlabel="CPU time for 4 s of steer_by_wire_car [ms]", ylabel="rms error in yaw rate / peak")
+    axes.legend()
+    figure.savefig(IMAGES / "accuracy.png", dpi=100)
+
+
 if __name__ == "__main__":
     actuator_figure()
+    accuracy_figure()

@@ -1,6 +1,7 @@
 """Our actuator as a supplier might deliver it: other names, millimetres, kilonewtons, and positive to the right."""
 
 from tierod.components.actuator.steer_by_wire_actuator import SteerByWireActuator
+
 from tierod.model import Component, input, output, part, where
 
 

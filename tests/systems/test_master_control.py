@@ -123,3 +123,8 @@ def test_a_connected_input_is_overridden_and_given_back():
         simulation.release("body.force")
         simulation.advance(1)
         assert simulation.get("body.position") == pytest.approx(2 * np.cos(1) + 2 * np.sin(1), rel=1e-5)
+
+
+def test_the_stairs_of_a_sampled_signal_do_not_drive_the_step_down(caplog):
+    tierod.run("steer_by_wire_car", step=0.02, tolerance=1e-5)
+    assert not caplog.text

@@ -38,3 +38,19 @@ def test_a_systems_own_parameter_stays_one_parameter():
 def test_what_cannot_be_joined_is_refused(keywords, words):
     with pytest.raises(tierod.InputError, match=words):
         tierod.build("rack_pinion_car", **keywords)
+
+
+def test_the_default_master_is_far_closer_to_one_fmu_than_jacobi():
+    sine = {"manoeuvre.shape": "sine", "manoeuvre.start_time": 0}
+    ours, jacobi = (
+        tierod.run("steer_by_wire_car", set=sine, stop_time=2, interval=0.02, master=master)
+        for master in ("gauss-seidel", "jacobi")
+    )
+    names = [name for name in ours if "." in name and not np.allclose(ours[name], jacobi[name], 1e-12, 0)]
+    with tierod.Simulation(
+        built("steer_by_wire_car"), step=5e-5, set={n.replace(".", "_"): v for n, v in sine.items()}
+    ) as whole:
+        rows = [(whole.advance(0.02), [whole.get(name.replace(".", "_")) for name in names])[1] for _ in range(100)]
+    for name, true in zip(names, np.transpose(rows), strict=True):
+        near, far = (np.linalg.norm(each[name][1:] - true) for each in (ours, jacobi))
+        assert far > (100 if "yaw_rate" in name else 10) * near, name

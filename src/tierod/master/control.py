@@ -4,13 +4,25 @@ from typing import Any
 
 import numpy as np
 
-from tierod.master.loop import DENOMINATOR, DISCARD, LAST_TICK, NUMERATOR, ORIGIN, TICK, UNSETTLED, compiled, run
+from tierod.master.loop import DENOMINATOR, DISCARD, LAST_TICK, NUMERATOR, ORIGIN, PARTS, TICK, UNSETTLED, compiled, run
 
 HALVINGS = 14  # The shortest step is the longest over 2 to this power.
 ITERATIONS = 60
+# This many jumps below this share of its size mark a sampled signal, whose stairs no step is short enough to foresee.
+STAIRS, STAIR = 8, 0.01
 
 # A linked signal: its slot, that of the guess at it if it is iterated, and whether its error is a held input's.
-SIGNAL = np.dtype([("slot", np.int64), ("guess", np.int64), ("held", np.int64), ("slope", float), ("scale", float)])
+SIGNAL = np.dtype(
+    [
+        ("slot", np.int64),
+        ("guess", np.int64),
+        ("held", np.int64),
+        ("slope", float),
+        ("scale", float),
+        ("stair", float),
+        ("stairs", np.int64),
+    ]
+)
 TOLERANCE, SETTLING, LEVEL, LAST_STEP, FORCED = range(5)  # The places in `control`.
 
 
@@ -44,7 +56,7 @@ def run_controlled(
             inner[NUMERATOR], inner[DENOMINATOR], inner[TICK], inner[LAST_TICK] = step, 1.0, step, control[LAST_STEP]
             _, failed, status = run(saving, transfers, memory, inner, 0, 1, row)
             if status:
-                return done, len(operations) + failed, status
+                return done, PARTS * len(operations) + failed, status
             before, history = slots.copy(), transfers.copy()
             failed, status = _settle(
                 operations, restoring, transfers, memory, signals, inverse, control, inner, row, before, history
@@ -56,10 +68,14 @@ def run_controlled(
             if can_halve and (status or error > 1):
                 failed, status = _go_back(restoring, transfers, memory, inner, row, before, history)
                 if status:
-                    return done, len(operations) + failed, status
+                    return done, PARTS * len(operations) + failed, status
                 control[LEVEL] += 1
                 continue
             for signal in signals:
+                surprise = _surprise(signal, slots, before, step)
+                if error > 1 and not signal.held and control[TOLERANCE] < surprise < STAIR:
+                    signal.stairs += 1
+                    signal.stair = max(signal.stair, 2 * surprise) if signal.stairs > STAIRS else 0.0
                 signal.slope = (slots[signal.slot] - before[signal.slot]) / step
                 signal.scale = max(signal.scale, abs(slots[signal.slot]))
             part, control[LAST_STEP] = part + size, step
@@ -113,7 +129,7 @@ def _settle(
         guess += change
         failed, status = _go_back(restoring, transfers, memory, clock, row, before, history)
         if status:
-            return len(operations) + failed, status
+            return PARTS * len(operations) + failed, status
     inverse[:] = -np.eye(count)
     return -1, UNSETTLED
 
@@ -131,12 +147,17 @@ def _go_back(
 
 
 @compiled  # type: ignore[untyped-decorator]
+def _surprise(signal: Any, slots: Any, before: Any, step: float) -> Any:
+    """How far a signal has left the course that its receivers could foresee, over its size."""
+    foreseen = before[signal.slot] + (0.0 if signal.held else signal.slope * step)
+    return abs(slots[signal.slot] - foreseen) / max(signal.scale, abs(slots[signal.slot]))
+
+
+@compiled  # type: ignore[untyped-decorator]
 def _error(signals: Any, slots: Any, before: Any, step: float) -> float:
-    """How far the worst signal has left the course that its receivers could foresee, over its size."""
     worst = 0.0
     for signal in signals:
-        foreseen = before[signal.slot] + (0.0 if signal.held else signal.slope * step)
-        worst = max(worst, abs(slots[signal.slot] - foreseen) / max(signal.scale, abs(slots[signal.slot])))
+        worst = max(worst, _surprise(signal, slots, before, step) - signal.stair)
     return worst
 
 

@@ -7,7 +7,8 @@ from llvmlite import ir
 from numba import njit, types
 from numba.extending import intrinsic
 
-STEP, GET_REAL, SET_REAL, GET_INTEGER, SET_INTEGER, CONVERT, SAMPLE, SAVE, RESTORE = range(9)
+NOTHING, SET_REAL, GET_INTEGER, SET_INTEGER, CONVERT, SAMPLE, SAVE, RESTORE, IN_PYTHON = range(9)
+PARTS = 3  # Of an operation.
 HOLD, INTERPOLATE, EXTRAPOLATE, RESAMPLE, SPAN = range(5)
 WARNING, DISCARD, DIVERGED, UNSETTLED = 1, 2, 100, 101  # The first two are FMI's.
 ORIGIN, NUMERATOR, DENOMINATOR, TICK, LAST_TICK = range(5)  # The places in a clock.
@@ -17,9 +18,12 @@ def _record(whole: str, real: str = "") -> np.dtype[Any]:
     return np.dtype([(name, np.uint64) for name in whole.split()] + [(name, np.float64) for name in real.split()])
 
 
-# One call, made in each tick that leaves `phase` when divided by `period`. `first` is a transfer or a slot.
+# Up to three parts for one member: what `kind` says, a step, and a read of real outputs. They are made in each tick
+# that leaves `phase` when divided by `period`. `first` is a transfer or a slot.
 OPERATION = _record(
-    "kind period phase member function instance references count values first slope_function slope_count orders slopes"
+    "kind period phase instance function references count values first slope_function slope_count orders slopes"
+    " step read read_references read_count read_values",
+    "member",
 )
 # One link's way from a slot to a slot, and its memory. `table` and `entries` are its stretch of the relabellings.
 TRANSFER = _record("coupling source target slope table entries period ahead", "factor offset last last_slope last_tick")
@@ -49,10 +53,11 @@ def _limited(slope: float, before: float) -> float:
 @_inlined  # type: ignore[untyped-decorator]
 def _transfer(link: Any, slots: Any, tick: int, period: int, per_tick: float, per_last_tick: float) -> None:
     value = slots[link.source] * link.factor + link.offset
+    if link.coupling == HOLD:
+        slots[link.target] = value
+        return
     if link.coupling == INTERPOLATE:
         slots[link.target], slots[link.slope] = link.last, (value - link.last) * per_tick
-    elif link.coupling == HOLD:
-        slots[link.target] = value
     elif link.coupling == EXTRAPOLATE:
         slope = (value - link.last) * per_last_tick
         slots[link.target], slots[link.slope], link.last_slope = value, _limited(slope, link.last_slope), slope
@@ -97,7 +102,7 @@ def run(
 ) -> tuple[int, int, int]:
     """From tick `first`, fills each of `rows` with the time and the recorded columns after `every` further ticks.
 
-    Returns the ticks done, and the operation and the status that ended them early, if any did.
+    Returns the ticks done, and the part of an operation and the status that ended them early, if any did.
     """
     slots, integers, columns, watched, relabellings, times, inputs, trail = memory
     origin, numerator, denominator, length = clock[ORIGIN], clock[NUMERATOR], clock[DENOMINATOR], clock[TICK]
@@ -112,24 +117,33 @@ def run(
                 if period != 1 and tick % period != np.int64(op.phase):
                     continue
                 trail[0] = op.member
-                if op.kind == STEP:
-                    start = time if period == 1 else origin + (tick + 1 - period) * numerator / denominator
-                    status = _call(op.function, (op.instance, start, length * period, np.int32(0)))
-                elif op.kind == GET_REAL:
-                    status = _call(op.function, (op.instance, op.references, op.count, op.values))
-                elif op.kind == SET_REAL:
-                    for i in range(op.first, op.first + op.count):
-                        _transfer(transfers[i], slots, tick, period, per_tick, per_last_tick)
+                status: Any = np.int32(0)
+                if op.kind == SET_REAL:
+                    link, last = op.first, op.first + op.count
+                    while link < last:  # Most calls have one or two values, which a range costs too much for.
+                        _transfer(transfers[link], slots, tick, period, per_tick, per_last_tick)
+                        link += np.uint64(1)
                     status = _call(op.function, (op.instance, op.references, op.count, op.values))
                     if op.slope_count and status <= WARNING:
                         arguments = (op.instance, op.references, op.slope_count, op.orders, op.slopes)
                         status = _call(op.slope_function, arguments)
-                else:
+                elif op.kind != NOTHING:
                     end = origin + (tick + 1) * numerator / denominator
                     start = origin + (tick + 1 - period) * numerator / denominator
                     status = _other(op, transfers, slots, integers, relabellings, times, inputs, start, end)
                 if status > WARNING:
-                    return tick - first, index, status
+                    return tick - first, PARTS * index, status
+                if op.step:
+                    start, span = time, length
+                    if period != 1:
+                        start, span = origin + (tick + 1 - period) * numerator / denominator, length * period
+                    status = _call(op.step, (op.instance, start, span, np.int32(0)))
+                    if status > WARNING:
+                        return tick - first, PARTS * index + 1, status
+                if op.read:
+                    status = _call(op.read, (op.instance, op.read_references, op.read_count, op.read_values))
+                    if status > WARNING:
+                        return tick - first, PARTS * index + 2, status
             total = 0.0
             for place in watched:
                 total += slots[place]
@@ -170,6 +184,8 @@ def _other(
             slots[transfers[i].target] = _relabelled(transfers[i], slots, relabellings)
     elif op.kind == SAMPLE:
         _sample(times, inputs, np.int64(op.count), slots, np.int64(op.first), start, end)
+    elif op.kind == IN_PYTHON:
+        status = _call(op.function, (op.instance,))
     elif op.kind == SAVE:
         status = _call(op.function, (op.instance, op.values))
     else:

@@ -14,21 +14,21 @@ from tierod.master.network import Link
 from tierod.master.plan import Coupling, Feed, Get, Input, Plan, Restore, Sample, Save, Step
 from tierod.ssp.flatten import Port
 
-_Callback = ctypes.CFUNCTYPE(ctypes.c_int)
+_Callback = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p)
 
 
 class Program:
     def __init__(self, plan: Plan, instances: Mapping[str, Instance], memory: Memory) -> None:
         self._instances, self._memory, self._periods = instances, memory, plan.periods
         self._numbers = {name: number for number, name in enumerate(instances)}
-        self.calls: list[tuple[str, str]] = []  # The member and the function of each operation.
+        self.calls: list[tuple[str, str]] = []  # The member and the function of each part of each operation.
         self._operations: list[dict[str, int]] = []
         self._transfers: list[dict[str, float]] = []
         self._kept: list[object] = []  # The loop holds only their addresses.
         for call in plan.calls:
             match call:
                 case Step(member):
-                    self._add(member, "fmi2DoStep", kind=loop.STEP)
+                    self._extend(member, 1, "fmi2DoStep", step=instances[member].address("fmi2DoStep"))
                 case Get(member, outputs):
                     for ports in memory.grouped(Port(member, name) for name in outputs):
                         self._get(ports)
@@ -70,7 +70,12 @@ class Program:
             instance = self._instances[member]
             self._in_python(member, lambda: memory.texts.update({port: instance.get(port.name) for port in ports}), {})
         elif access == "Real":
-            self._add(member, "fmi2GetReal", ports, kind=loop.GET_REAL, values=memory.address(first))
+            where = {
+                "read_references": self._references(ports),
+                "read_count": len(ports),
+                "read_values": memory.address(first),
+            }
+            self._extend(member, 2, "fmi2GetReal", read=self._instances[member].address("fmi2GetReal"), **where)
         else:
             self._add(
                 member,
@@ -127,7 +132,7 @@ class Program:
     def _in_python(self, member: str, action: Callable[[], None], timing: dict[str, Any]) -> None:
         """Strings are rare, and live only until an FMU's next call, so Python copies them."""
 
-        def call() -> int:
+        def call(instance: int) -> int:
             try:
                 action()
             except RunError as error:
@@ -136,24 +141,29 @@ class Program:
             return 0
 
         self._kept.append(callback := _Callback(call))
-        self._add(member, "", kind=loop.GET_REAL, **timing)
+        self._add(member, "", kind=loop.IN_PYTHON, **timing)
         self._operations[-1]["function"] = ctypes.cast(callback, ctypes.c_void_p).value or 0
 
     def _add(self, member: str, function: str, ports: Sequence[Port] = (), **fields: int) -> None:
         period = self._periods.get(member, 1)
         operation = {"period": period, "phase": period - 1, "member": self._numbers.get(member, 0), "count": len(ports)}
         if function:
-            instance = self._instances[member]
-            self._kept.append(
-                references := np.array([instance.description.references[port.name] for port in ports], np.uint32)
-            )
-            operation |= {
-                "function": instance.address(function),
-                "instance": instance.handle,
-                "references": references.ctypes.data,
-            }
-        self.calls.append((member, function))
-        self._operations.append(operation | fields)
+            operation |= {"function": self._instances[member].address(function), "references": self._references(ports)}
+        self.calls += [(member, function), *[(member, "")] * (loop.PARTS - 1)]
+        self._operations.append(operation | {"instance": self._instances[member].handle if member else 0} | fields)
+
+    def _extend(self, member: str, part: int, function: str, **fields: int) -> None:
+        """Joins the member's last operation where it can, since the loop's cost is mostly by the operation."""
+        last, later = self._operations[-1:], self.calls[part - loop.PARTS :]
+        if not (last and last[0]["phase"] == last[0]["period"] - 1 and set(later) == {(member, "")}):
+            self._add(member, "")
+        self._operations[-1] |= fields
+        self.calls[part - loop.PARTS] = member, function
+
+    def _references(self, ports: Sequence[Port]) -> int:
+        numbers = [self._instances[port.element].description.references[port.name] for port in ports]
+        self._kept.append(references := np.array(numbers, np.uint32))
+        return int(references.ctypes.data)
 
 
 def _table(rows: Sequence[Mapping[str, float]], record: np.dtype[Any]) -> Any:

@@ -67,7 +67,7 @@ class ControlledStepping(Stepping):
         self._guessed = list(dict.fromkeys(each.link.source for each in smooth if each.guessed))
         held = {each.link.source for each in smooth if each.coupling == Coupling.HOLD}
         self._ports = list(dict.fromkeys([*self._guessed, *(each.link.source for each in smooth)]))
-        rows = [(memory.places[port], memory.guesses[port], port in held, 0, 0) for port in self._ports]
+        rows = [(memory.places[port], memory.guesses[port], port in held, 0, 0, 0, 0) for port in self._ports]
         self._signals, self._inverse = np.array(rows, control.SIGNAL), np.empty((len(self._guessed),) * 2)
         self._control, self._warned = np.array([tolerance or 0, min(tolerance or 1, 1e-7) / 100, 0, 1, 0]), False
         keeping = (each.operations for each in self._keeping)
@@ -83,6 +83,7 @@ class ControlledStepping(Stepping):
         network, signals = self._memory.network, self._signals
         nominal = [network.described(port.element).nominal(port.name) if port.element else 1 for port in self._ports]
         signals["slope"], signals["scale"] = 0, np.maximum(nominal, np.abs(self._memory.slots[signals["slot"]]))
+        signals["stair"], signals["stairs"] = 0, 0
         self._inverse[:], self._control[2:] = -np.eye(len(self._guessed)), (0, 1, 0)
 
     def take(self, clock: Rows, first: int, every: int, rows: Rows) -> tuple[int, RunError | None]:
