@@ -1,23 +1,58 @@
-"""Result files."""
+"""Result files. They are written block by block, so a long result needs no more memory than a short one."""
 
+from os import PathLike
 from pathlib import Path
+from typing import Any, BinaryIO
 
-from tierod.files import replacing
-from tierod.master.result import Result
+import numpy as np
 
-SUFFIXES = (".csv",)
+from tierod import files
+from tierod.formats.tables import read_table
+from tierod.master.result import Figure, Result
+from tierod.model.variable import Variable
+
+SUFFIXES = (".csv", ".parquet", ".mat")
 
 
-def save_result(result: Result, path: Path) -> None:
-    """Every number is written with the digits that give it back exactly."""
-    import polars as pl
+def save_result(result: Result, path: str | PathLike[str], units: bool = False) -> None:
+    """Every number is kept exactly. With `units`, a CSV's header has them, as in `yaw_rate [rad/s]`."""
+    from tierod.formats.mat import write_mat
+    from tierod.formats.parquet import write_parquet
 
-    columns = [
-        pl.Series(_as_text(name), result[name]).cast(pl.Float64 if variable.type == "Real" else pl.Int64)
-        for name, variable in result.variables.items()
-    ]
-    with replacing(path) as scratch, scratch.open("wb") as file:
-        pl.DataFrame(columns).write_csv(file)
+    files.check_destination(path, *SUFFIXES)
+    suffix = Path(path).suffix.lower()
+    with files.replacing(Path(path)) as scratch, scratch.open("wb") as file:
+        if suffix == ".csv":
+            _write_csv(result, units, file)
+        else:
+            (write_mat if suffix == ".mat" else write_parquet)(result, _about(result), file)
+
+
+def read_result(path: str | PathLike[str]) -> Result:
+    """A result file, or any other table of signals."""
+    table = read_table(path)
+    about, types = table.about, table.about.get("types", {})
+    variables = [Variable(name, "output", types.get(name, "Real"), unit) for name, unit in table.units.items()]
+    result = Result(about.get("name", Path(path).stem), variables, np.array([table.time, *table.columns.values()]).T)
+    result.provenance = about.get("provenance", {})
+    result.figures = {name: Figure(*figure) for name, figure in about.get("figures", {}).items()}
+    return result
+
+
+def _about(result: Result) -> dict[str, Any]:
+    return {
+        "name": result.name,
+        "units": result.units,
+        "types": {name: each.type for name, each in result.variables.items() if each.type != "Real"},
+        "figures": {name: [np.asarray(value).tolist(), unit] for name, (value, unit) in result.figures.items()},
+        "provenance": result.provenance,
+    }
+
+
+def _write_csv(result: Result, units: bool, file: BinaryIO) -> None:
+    titles = {name: _as_text(f"{name} [{unit or '-'}]" if units else name) for name, unit in result.units.items()}
+    for number, frame in enumerate(result.frames()):
+        frame.rename(titles).write_csv(file, include_header=not number)
 
 
 def _as_text(name: str) -> str:

@@ -1,7 +1,9 @@
 """Where the rows of a run go: into memory, or into a scratch file once they are many."""
 
+import mmap
 import shutil
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -32,7 +34,7 @@ class Recording:
             self._table = np.asarray(np.memmap(shared, np.float64, "w+", shape=(rows, columns)))
         elif rows * columns > IN_MEMORY:
             self._file = tempfile.TemporaryFile(dir=folder)  # noqa: SIM115
-            self._table = np.empty((max(BLOCK // columns, 1), columns))
+            self._table = np.empty((block_rows(columns), columns))
         else:
             self._table = np.empty((rows, columns))
 
@@ -56,6 +58,19 @@ class Recording:
             return self._table[: self.count]
         with self._file:
             return np.memmap(self._file, np.float64, "r", shape=(self.count, self._columns))
+
+
+def block_rows(columns: int) -> int:
+    return max(BLOCK // columns, 1)
+
+
+def blocks(rows: Rows) -> Iterator[Rows]:
+    """The rows in pieces. Those of a scratch file leave memory again once they have been used."""
+    size = block_rows(rows.shape[1])
+    for first in range(0, len(rows), size):
+        yield np.asarray(rows[first : first + size])
+        if isinstance(rows.base, mmap.mmap) and hasattr(mmap, "MADV_DONTNEED"):
+            rows.base.madvise(mmap.MADV_DONTNEED)
 
 
 def copied(rows: Rows) -> Rows:

@@ -1,13 +1,18 @@
 """The signals of a run."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tierod.errors import RunError, unknown
+from tierod.master.recording import block_rows, blocks
 from tierod.model.variable import Variable
+
+if TYPE_CHECKING:
+    import polars as pl
 
 TIME = Variable("time", "independent", unit="s", description="Time")
 
@@ -24,6 +29,7 @@ class Result(Mapping[str, NDArray[np.float64]]):
         self.name, self.table = name, table
         self.variables = {variable.name: variable for variable in (TIME, *variables)}
         self.figures: dict[str, Figure] = {}  # Those of the manoeuvre, if one was run.
+        self.provenance: dict[str, Any] = {}  # The FMUs' checksums, the parameters and the method that made it.
         self._columns = {name: column for column, name in enumerate(self.variables)}
 
     def __getitem__(self, name: str) -> NDArray[np.float64]:
@@ -50,6 +56,40 @@ class Result(Mapping[str, NDArray[np.float64]]):
     @property
     def units(self) -> dict[str, str]:
         return {name: variable.unit for name, variable in self.variables.items()}
+
+    @property
+    def block_rows(self) -> int:
+        return block_rows(len(self))
+
+    @property
+    def schema(self) -> "pl.Schema":
+        import polars as pl
+
+        return pl.Schema(
+            {name: pl.Float64 if each.type == "Real" else pl.Int64 for name, each in self.variables.items()}
+        )
+
+    def blocks(self) -> Iterator[NDArray[np.float64]]:
+        """The table in pieces of a few megabytes, each with a row for each signal."""
+        return (np.ascontiguousarray(block.T) for block in blocks(self.table))
+
+    def frames(self) -> "Iterator[pl.DataFrame]":
+        """The same pieces as data frames."""
+        import polars as pl
+
+        return (pl.DataFrame(dict(zip(self, block, strict=True))).cast(self.schema) for block in self.blocks())
+
+    def to_frame(self) -> "pl.DataFrame":
+        """A polars data frame."""
+        import polars as pl
+
+        return pl.concat(self.frames())
+
+    def to_pandas(self) -> Any:
+        """A pandas data frame, with the units in its `attrs`."""
+        frame = import_module("pandas").DataFrame({each.name: each.to_numpy() for each in self.to_frame()})
+        frame.attrs["units"] = self.units
+        return frame
 
 
 class Failed(RunError):

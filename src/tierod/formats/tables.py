@@ -1,0 +1,206 @@
+"""Signals over time, from a log, a result file or a data frame."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tierod.errors import InputError, unknown
+from tierod.formats.sheet import Array, Column, by_name, from_array, plain, some
+from tierod.master.result import Result
+from tierod.units import Unit, conversion
+
+EPOCH = 1e8  # A clock that starts later, in seconds, tells the date.
+
+_TIME = re.compile(r"(?:(?:elapsed|sim|simulation)_?)?(?:time(?:_?stamps?)?|t|zeit)(?:[_/](s|sec|ms|us|µs|ns))?")
+
+
+@dataclass(frozen=True)
+class SignalTable:
+    """A cell with no number is NaN in `columns`, and an error in `values`, which is for the columns that are used."""
+
+    name: str
+    signals: Mapping[str, Column]
+    clocks: Mapping[str, Array]  # Each signal's time. Only in MDF do they differ.
+    about: Mapping[str, Any] = field(default_factory=dict)  # What tierod noted in a result file.
+
+    @cached_property
+    def time(self) -> Array:
+        first, *others = {id(each): each for each in self.clocks.values()}.values()
+        same = all(np.array_equal(first, each) for each in others)
+        return first if same else np.unique(np.concatenate([first, *others]))
+
+    @cached_property
+    def columns(self) -> dict[str, Array]:
+        return {name: self._on_time(name, hold=False) for name in self.signals}
+
+    @property
+    def units(self) -> dict[str, str]:
+        return {name: each.unit for name, each in self.signals.items()}
+
+    def values(self, name: str, hold: bool = False) -> Array:
+        """A column with no gap. With `hold`, one that has a clock of its own is not interpolated."""
+        self.signals[name].check(self.name)
+        return self._on_time(name, hold)
+
+    def only(self, names: Iterable[str]) -> "SignalTable":
+        chosen = {name: self.signals[name] for name in names}
+        return replace(self, signals=chosen, clocks={name: self.clocks[name] for name in chosen})
+
+    def find(self, name: str) -> str:
+        return _find(name, self.signals, self.name)
+
+    def _on_time(self, name: str, hold: bool) -> Array:
+        clock, values = self.clocks[name], self.signals[name].values
+        if clock is self.time or np.array_equal(clock, self.time):
+            return values
+        if hold:
+            return values[np.maximum(np.searchsorted(clock, self.time, "right") - 1, 0)]
+        return np.asarray(np.interp(self.time, clock, values))
+
+
+def read_table(path: str | PathLike[str], time: str | None = None) -> SignalTable:
+    """CSV, Parquet, MAT or MDF. `time` names the time's column, if it has an unusual name."""
+    path = Path(path)
+    if path.suffix.lower() in (".mf4", ".mdf"):
+        from tierod.formats.mdf import read_mdf
+
+        with _reading(path):
+            channels = read_mdf(path)
+        if not channels:
+            raise InputError(f"{path} has no samples")
+        clocks = {id(clock): clock for clock, _ in channels}
+        times = {key: _increasing(clock, clock.check(str(path)), str(path)) for key, clock in clocks.items()}
+        signals = {each.title: each for _, each in channels}
+        return SignalTable(str(path), signals, {each.title: times[id(clock)] for clock, each in channels})
+    columns, about = read_columns(path, lambda name: plain(name) == plain(time) if time else _is_time(name))
+    return _timed(str(path), columns, time, about)
+
+
+def as_table(source: Any, time: str | None = None) -> SignalTable:
+    """A path, a table, a result, a data frame, a structured array or a mapping of arrays."""
+    if isinstance(source, SignalTable):
+        return source
+    if isinstance(source, str | PathLike):
+        return read_table(source, time)
+    if isinstance(source, Result):
+        columns = {name: Column(name, source[name], unit) for name, unit in source.units.items()}
+        return _timed(f"the result of {source.name}", columns, time, {})
+    return _timed("the input", columns_of(source, "the input"), time, {})
+
+
+def read_columns(path: Path, is_key: Callable[[str], bool]) -> tuple[dict[str, Column], dict[str, Any]]:
+    """A file's columns by name, and what tierod noted in it."""
+    about: dict[str, Any] = {}
+    if path.suffix.lower() in (".xlsx", ".xls", ".xlsm", ".ods"):
+        raise InputError(f"{path} is a workbook: save its sheet as CSV")
+    if path.suffix.lower() in (".parquet", ".pq", ".mat"):
+        from tierod.formats.mat import read_mat
+        from tierod.formats.parquet import read_parquet
+
+        with _reading(path):
+            columns, about = (read_mat if path.suffix.lower() == ".mat" else read_parquet)(path)
+    else:
+        from tierod.formats.delimited import read_delimited
+
+        columns = read_delimited(path, is_key)
+    # In tierod's own files, brackets are part of a name.
+    return {each.title: each for each in columns} if about else by_name(columns, str(path)), about
+
+
+def columns_of(source: Any, owner: str) -> dict[str, Column]:
+    names = source if isinstance(source, Mapping) else getattr(source, "columns", None)
+    names = getattr(getattr(source, "dtype", None), "names", None) if names is None else names
+    if names is None:
+        raise InputError(f"{owner} must be a file, a result, a data frame or a mapping, not {type(source).__name__}")
+    arrays = {str(name): source[name] for name in names}
+    # Pandas may keep the time as the index.
+    if isinstance(index := getattr(getattr(source, "index", None), "name", None), str):
+        arrays.setdefault(index, source.index)
+    try:
+        return by_name([from_array(name, array) for name, array in arrays.items()], owner)
+    except ValueError as error:
+        raise InputError(f"{owner} has a column that is not a row of numbers") from error
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    from polars.exceptions import PanicException
+
+    try:
+        path.open("rb").close()
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from error
+    try:
+        yield
+    except InputError:
+        raise
+    except (Exception, PanicException) as error:  # A damaged file brings any kind out of these libraries.
+        raise InputError(f"{path} is not a sound {path.suffix} file: {str(error)[:200]}") from error
+
+
+def _is_time(name: str) -> bool:
+    return bool(_TIME.fullmatch(plain(name)))
+
+
+def _find(name: str, columns: Mapping[str, Column], owner: str) -> str:
+    found = [key for key, each in columns.items() if name in (key, each.title)] or [
+        key for key, each in columns.items() if plain(name) in (plain(key), plain(each.title))
+    ]
+    if len(found) > 1:
+        raise InputError(f"in {owner}, '{name}' may be any of the columns {some(found)}")
+    if not found:
+        raise InputError(unknown(f"{owner} has no column", name, columns))
+    return found[0]
+
+
+def _timed(owner: str, columns: Mapping[str, Column], time: str | None, about: Mapping[str, Any]) -> SignalTable:
+    key = _find(time, columns, owner) if time else _time_column(columns, owner)
+    clock, signals = columns[key], {name: each for name, each in columns.items() if name != key}
+    if not signals:
+        raise InputError(f"{owner} has no column but the time")
+    for each in signals.values():
+        if len(each.values) != len(clock.values):
+            raise InputError(f"{owner} has {len(clock.values)} times, but {len(each.values)} values of '{each.title}'")
+    seconds = _increasing(clock, _in_seconds(key, clock, owner), owner)
+    return SignalTable(owner, signals, dict.fromkeys(signals, seconds), about)
+
+
+def _time_column(columns: Mapping[str, Column], owner: str) -> str:
+    if "time" in columns:
+        return "time"
+    first = next(iter(columns))
+    found = [name for name in columns if plain(name) == "time"] or [name for name in columns if _is_time(name)]
+    found = found or [first] * (columns[first].unit in ("s", "ms"))
+    if len(found) != 1:
+        problem = "several columns that may be the time" if found else "no column called time"
+        raise InputError(f"{owner} has {problem}: choose one of {some(found or columns)} with --column time=NAME")
+    return found[0]
+
+
+def _in_seconds(name: str, clock: Column, owner: str) -> Array:
+    values, named = clock.check(owner), _TIME.fullmatch(plain(name))
+    unit = (clock.unit or (named and named[1]) or "s").lower()
+    try:
+        factor = 1.0 if unit == "s" or ":" in unit else conversion(Unit(unit), Unit("s"))[0]
+    except InputError as error:
+        raise InputError(f"{owner}, column '{clock.title}': {error}") from error
+    # A division gives 9 ms as the 0.009 that a file in seconds has.
+    per_second = round(1 / factor) if factor < 1 else 1 / factor
+    if abs(values[0]) * factor > EPOCH:
+        return np.asarray(np.round((values - values[0]) / per_second, 6))
+    return values if factor == 1 else values / per_second
+
+
+def _increasing(clock: Column, seconds: Array, owner: str) -> Array:
+    if (back := seconds[1:] < seconds[:-1]).any():
+        row = int(back.argmax()) + 1
+        change = f"from {seconds[row - 1]:.10g} s to {seconds[row]:.10g} s"
+        raise InputError(f"{owner}, {clock.where(row)}: the time runs backwards, {change}")
+    return seconds
