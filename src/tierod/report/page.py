@@ -1,6 +1,7 @@
 """A page of tables and plots in one file. Every text in it is shown as text."""
 
 import html
+from base64 import b64encode
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,7 +15,9 @@ from tierod import __version__, files
 from tierod.report.diagram import Diagram
 from tierod.text import shown
 
-BUCKETS = 1000
+# A page's traces share its points, so it stays small however long the run and however many the signals.
+POINTS, FEWEST_BUCKETS, MOST_BUCKETS = 200_000, 100, 5000
+COLOURS = ["#1763b5", "#d9622b", "#2a9d63", "#8e5bb5", "#c2324a", "#7a6a3a", "#1a9fb0", "#5a6575"]
 
 
 @dataclass(frozen=True)
@@ -22,7 +25,7 @@ class Trace:
     x: ArrayLike
     y: ArrayLike
     name: str = ""
-    style: str = "line"  # Or "dash", "points" or "bars".
+    style: str = "line"  # Or "dash", "points" or "bars"; or "floor" and then "ceiling", with a shaded band between.
     colour: int | None = None  # Traces with the same number look alike.
 
 
@@ -35,6 +38,7 @@ class Plot:
     x_label: str = "time [s]"  # Plots over time zoom together.
     to_scale: bool = False
     logarithmic: bool = False
+    wide: bool = False
 
 
 @dataclass(frozen=True)
@@ -58,12 +62,14 @@ class Page:
     description: str
     facts: Mapping[str, str] = field(default_factory=dict)
     sections: Sequence[Section] = ()
+    legend: Sequence[str] = ()  # Names of traces by colour, which are listed once and not in every plot.
 
     def save(self, path: Path) -> None:
         from plotly.offline import get_plotlyjs
 
-        plots = [_for_plotly(plot) for section in self.sections for plot in section.plots]
-        files.write(path, render("page.jinja", page=self, plots=plots, plotly=get_plotlyjs() if plots else "").encode())
+        drawn = _Drawings([plot for section in self.sections for plot in section.plots], self.legend)
+        script = {"plots": drawn.plots, "arrays": list(drawn.arrays), "plotly": get_plotlyjs() if drawn.plots else ""}
+        files.write(path, render("page.jinja", page=self, colours=COLOURS, **script).encode(errors="replace"))
 
 
 def render(template: str, **values: Any) -> str:
@@ -72,35 +78,53 @@ def render(template: str, **values: Any) -> str:
     return environment.get_template(template).render(version=__version__, **values)
 
 
-def peaks(*signals: NDArray[np.float64]) -> NDArray[np.intp]:
-    """The rows to draw: both ends, and the lowest and highest of each stretch, so that no peak is lost."""
+def peaks(*signals: NDArray[np.float64], buckets: int = 1000) -> NDArray[np.intp]:
+    """The rows to draw: both ends, and the lowest, the highest and a gap of each stretch, so that none is lost."""
     count = len(signals[0])
-    if count <= 4 * BUCKETS:
+    if count <= 2 * buckets:
         return np.arange(count)
-    width = -(-count // BUCKETS)
+    width = -(-count // buckets)
     rows, starts = [np.array([0, count - 1])], np.arange(0, count, width)
     for values in signals:
-        stretches = np.pad(values, (0, -count % width), "edge").reshape(-1, width)
-        rows += [starts + stretches.argmin(1), starts + stretches.argmax(1)]
+        lows = highs = np.pad(values, (0, -count % width), "edge").reshape(-1, width)
+        if not (finite := np.isfinite(lows)).all():
+            lows, highs = np.where(finite, lows, np.inf), np.where(finite, highs, -np.inf)
+            rows.append(starts + finite.argmin(1))
+        rows += [starts + lows.argmin(1), starts + highs.argmax(1)]
     return np.unique(np.concatenate(rows).clip(max=count - 1))
 
 
-def _for_plotly(plot: Plot) -> dict[str, Any]:
-    """Plotly reads tags in its labels, so those are escaped."""
+class _Drawings:
+    """Plots as the page's script takes them. Arrays that are alike, such as time, are stored once."""
 
-    def trace(each: Trace) -> dict[str, Any]:
-        x, y = np.asarray(each.x), np.asarray(each.y, float)
-        if each.style == "bars":
-            points = [html.escape(str(label), quote=False) for label in x], _rounded(y, 7)
+    def __init__(self, plots: Sequence[Plot], legend: Sequence[str]) -> None:
+        traces = sum(len(plot.traces) for plot in plots)
+        self.buckets = min(max(POINTS // (2 * traces or 1), FEWEST_BUCKETS), MOST_BUCKETS)
+        self.legend, self.arrays = legend, dict[str, int]()
+        self.plots = [self._plot(plot) for plot in plots]
+
+    def _plot(self, plot: Plot) -> dict[str, Any]:
+        scales = {"x_label": _label(plot.x_label), "to_scale": plot.to_scale, "logarithmic": plot.logarithmic}
+        return {"traces": [self._trace(each, plot.to_scale) for each in plot.traces], **scales}
+
+    def _trace(self, trace: Trace, to_scale: bool) -> dict[str, Any]:
+        x, y = np.asarray(trace.x), np.asarray(trace.y, float)
+        points: dict[str, Any]
+        if trace.style == "bars":
+            points = {"labels": [_label(str(label)) for label in x], "y": self._stored(y)}
         else:
-            kept = peaks(y, x) if plot.to_scale else peaks(y)
-            points = _rounded(x[kept], 12), _rounded(y[kept], 7)
-        name = html.escape(each.name, quote=False)
-        return {"x": points[0], "y": points[1], "name": name, "style": each.style, "colour": each.colour}
+            # Scattered points have no stretches for a peak to stand for.
+            buckets = MOST_BUCKETS if trace.style == "points" else self.buckets
+            kept = peaks(y, x, buckets=buckets) if to_scale else peaks(y, buckets=buckets)
+            points = {"x": self._stored(x[kept]), "y": self._stored(y[kept])}
+        listed = trace.name != "" and trace.name not in self.legend
+        return {**points, "name": _label(trace.name), "listed": listed, "style": trace.style, "colour": trace.colour}
 
-    scales = {"x_label": html.escape(plot.x_label), "to_scale": plot.to_scale, "logarithmic": plot.logarithmic}
-    return {"traces": [trace(each) for each in plot.traces], **scales}
+    def _stored(self, values: NDArray[np.float64]) -> int:
+        raw = np.where(np.isfinite(values), values, np.nan).astype("<f8").tobytes()
+        return self.arrays.setdefault(b64encode(raw).decode(), len(self.arrays))
 
 
-def _rounded(values: NDArray[np.float64], digits: int) -> list[Any]:
-    return [float(f"{value:.{digits}g}") for value in values.tolist()]
+def _label(text: str) -> str:
+    """Plotly reads tags in its labels."""
+    return html.escape(text, quote=False)

@@ -34,16 +34,23 @@ def run_page(
         sections.append(Section("System", text, diagram=diagram(network)))
     if any(run.figures for run in runs.values()):
         sections.append(Section("Figures", tables=[_figures(runs)]))
-    groups = {"Outputs": list(_paths(runs))}
+    groups: dict[str, list[Plot]] = {"Outputs": []}
     for name, variable in list(result.variables.items())[1:]:
         owner, dot, short = name.partition(".")
-        plot = Plot(short or name, _traces(runs, name, name), variable.unit, variable.description)
+        plot = Plot(short or name, _traces(runs, name, name), variable.unit, _meaning(result, name))
         groups.setdefault(owner if dot else "Outputs", []).append(plot)
+    groups["Outputs"] += _paths(runs)
     sections += [Section(owner, plots=plots) for owner, plots in groups.items() if plots]
     if network and (rows := list(_changed(network))):
         table = Table(["Parameter", "Value", "Default", "Unit", "Meaning"], rows)
         sections.append(Section("Parameters", "Those that differ from their component's defaults.", [table]))
-    return Page(result.name, description, facts, sections)
+    return Page(result.name, description, facts, sections, list(runs) if overlays else ())
+
+
+def _meaning(result: Result, name: str) -> str:
+    """A plot leaves out what is not finite, so its caption tells."""
+    finite, meaning = np.isfinite(result[name]), result.variables[name].description
+    return meaning if finite.all() else f"Not finite at {result.time[finite.argmin()]:g} s. {meaning}"
 
 
 def _named(result: Result, overlays: Sequence[Result]) -> Runs:
@@ -85,8 +92,8 @@ def _paths(runs: Runs) -> Iterator[Plot]:
         x, y = owner + "x", owner + "y"
         if x in first and y in first and first.variables[x].unit == first.variables[y].unit:
             unit = first.variables[x].unit
-            meaning = f"{y} over {x}, to scale"
-            yield Plot("Path", _traces(runs, x, y), unit, meaning, f"x [{unit}]" if unit else "x", to_scale=True)
+            meaning, label = f"{y} over {x}, to scale", f"x [{unit}]" if unit else "x"
+            yield Plot("Path", _traces(runs, x, y), unit, meaning, label, to_scale=True, wide=True)
 
 
 def _figures(runs: Runs) -> Table:
