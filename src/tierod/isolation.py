@@ -1,6 +1,6 @@
 """A function run in a child process, so that a crash or a hang in foreign code becomes an error here.
 
-The child is a fresh interpreter, which never imports the user's main module. It takes its task from its standard input
+The child is a fresh interpreter, which never imports the user's main module. It takes its tasks from its standard input
 and answers on its standard output, and moves both out of the way before any foreign code runs.
 """
 
@@ -13,7 +13,7 @@ import threading
 import time
 import traceback
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from queue import Empty, SimpleQueue
 from tempfile import TemporaryDirectory
 from typing import IO, Any, TypeVar
@@ -22,7 +22,7 @@ from tierod.errors import RunError, TierodError
 
 T = TypeVar("T")
 
-_BOOT = "import pickle, sys; sys.path[:] = pickle.load(sys.stdin.buffer); import tierod.isolation as i; i._serve()"
+_BOOT = "import sys; sys.path[:] = sys.argv[1:]; del sys.argv[1:]; import tierod.isolation as i; i._serve()"
 _GREETING = b"tierod answers from here on\n"
 _START_UP = 120.0  # s. Imports are not the function's doing, so they have a limit of their own.
 _WINDOWS_FAULTS = {0xC0000005: "access violation", 0xC00000FD: "stack overflow", 0xC0000409: "abort"}
@@ -46,19 +46,71 @@ def isolated(
     on_message: Callable[[Any], object] | None = None,
     name: str = "the child process",
 ) -> T:
-    """Call a module-level function in a child, and return its result or raise its error.
+    """One call in a child of its own. See `Child.call`."""
+    with closing(Child()) as child:
+        return child.call(function, *arguments, time_limit=time_limit, on_message=on_message, name=name)
 
-    `on_message` gets whatever the function gives to `send`, and each message restarts the time limit. What the child
-    prints is dropped, except that a crash quotes the last line. Errors call the child `name`.
-    """
-    task = pickle.dumps(sys.path) + pickle.dumps((function, arguments))
-    with _started() as child:
-        limit = time_limit and max(time_limit, _START_UP)
-        child.give(task)
+
+def send(message: Any) -> None:
+    """Pass a message to the parent. Outside a child this does nothing, so one function serves both ways."""
+    _answer("message", message)
+
+
+@contextmanager
+def unhurried() -> Iterator[None]:
+    """In a child, work that is not foreign code's doing, and so has the time limit of a start-up."""
+    _answer("busy", None)
+    try:
+        yield
+    finally:
+        _answer("ready", None)
+
+
+class Child:
+    """Takes one call after another, and keeps its modules' state between them. Any thread may close it."""
+
+    def __init__(self) -> None:
+        # A killed child cannot tidy up, so its temporary files go into a folder of ours.
+        self.scratch = TemporaryDirectory(prefix="tierod-", ignore_cleanup_errors=True)
+        self.process = process = subprocess.Popen(
+            [sys.executable, "-P", "-c", _BOOT, *map(str, sys.path)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            env=os.environ | dict.fromkeys(("TMPDIR", "TEMP", "TMP"), self.scratch.name),
+            start_new_session=True,  # Ctrl-C then reaches only the parent.
+        )
+        self._printed = b""
+        self._answers: SimpleQueue[bytes | None] = SimpleQueue()
+        # Threads, because Windows cannot wait on a pipe with a time limit.
+        threading.Thread(target=self._read_answers, args=[process.stdout], daemon=True).start()
+        self._listener = threading.Thread(target=self._read_prints, args=[process.stderr], daemon=True)
+        self._listener.start()
+
+    def call(
+        self,
+        function: Callable[..., T],
+        *arguments: Any,
+        time_limit: float | None = None,
+        on_message: Callable[[Any], object] | None = None,
+        name: str = "the child process",
+    ) -> T:
+        """Call a module-level function, and return its result or raise its error.
+
+        `on_message` gets whatever the function gives to `send`, and each message restarts the time limit. What the
+        child prints is dropped, except that a crash quotes the last line. Errors call the child `name`.
+        """
+        assert self.process.stdin
+        task = pickle.dumps((function, arguments))
+        with suppress(OSError, ValueError):  # It has died or been closed already, which `_receive` finds.
+            _write(self.process.stdin, task)
+        limit = patient = time_limit and max(time_limit, _START_UP)
         while True:
-            match child.receive(limit):
+            match self._receive(limit):
                 case "ready", _:
                     limit = time_limit
+                case "busy", _:
+                    limit = patient
                 case "message", message:
                     if on_message:
                         on_message(message)
@@ -69,44 +121,31 @@ def isolated(
                     error.args, error.__dict__ = words, attributes
                     raise error
                 case "silence", _:
+                    self._kill()
                     raise TimedOut(f"{name} was silent for longer than the time limit of {limit:g} s")
                 case _:
-                    raise Crashed(f"{name} {child.ending()}")
+                    raise Crashed(f"{name} {self._ending()}")
 
-
-def send(message: Any) -> None:
-    """Pass a message to the parent. Outside a child this does nothing, so one function serves both ways."""
-    _answer("message", message)
-
-
-class _Child:
-    def __init__(self, process: "subprocess.Popen[bytes]") -> None:
-        self.process, self._printed = process, b""
-        self._answers: SimpleQueue[bytes | None] = SimpleQueue()
-        # Threads, because Windows cannot wait on a pipe with a time limit.
-        threading.Thread(target=self._read_answers, args=[process.stdout], daemon=True).start()
-        self._listener = threading.Thread(target=self._read_prints, args=[process.stderr], daemon=True)
-        self._listener.start()
-
-    def give(self, task: bytes) -> None:
+    def close(self) -> None:
+        self._kill()
         assert self.process.stdin
-        with suppress(OSError):  # It has died already, which `receive` finds.
-            self.process.stdin.write(task)
-            self.process.stdin.flush()
+        with suppress(OSError):
+            self.process.stdin.close()
+        self.scratch.cleanup()
 
-    def receive(self, limit: float | None) -> tuple[str, Any]:
+    def _receive(self, limit: float | None) -> tuple[str, Any]:
         began = time.monotonic()
         while limit is None or time.monotonic() - began < limit:
             try:
                 answer = self._answers.get(timeout=0.05)  # Short, since Windows reads Ctrl-C only between waits.
             except Empty:
                 if self.process.poll() is not None:
-                    self.kill()  # What it started may be holding the pipe open.
+                    self._kill()  # What it started may be holding the pipe open.
             else:
                 return ("end", None) if answer is None else pickle.loads(answer)
         return "silence", None
 
-    def kill(self) -> None:
+    def _kill(self) -> None:
         """With whatever it started, where the system has process groups."""
         if sys.platform != "win32":
             with suppress(ProcessLookupError, PermissionError):
@@ -114,10 +153,10 @@ class _Child:
         self.process.kill()
         self.process.wait()
 
-    def ending(self) -> str:
+    def _ending(self) -> str:
         with suppress(subprocess.TimeoutExpired):
             self.process.wait(5)
-        self.kill()
+        self._kill()
         self._listener.join(1)
         code = self.process.returncode
         if code < 0:
@@ -134,7 +173,7 @@ class _Child:
             with pipe:
                 # Python's own start-up files may have printed something first.
                 if any(line.endswith(_GREETING) for line in pipe):
-                    while (size := int.from_bytes(pipe.read(8))) and len(answer := pipe.read(size)) == size:
+                    for answer in _read(pipe):
                         self._answers.put(answer)
         finally:
             self._answers.put(None)
@@ -145,56 +184,45 @@ class _Child:
                 self._printed = (self._printed + chunk)[-1000:]
 
 
-@contextmanager
-def _started() -> Iterator[_Child]:
-    # A killed child cannot tidy up, so its temporary files go into a folder of ours.
-    with TemporaryDirectory(prefix="tierod-", ignore_cleanup_errors=True) as scratch:
-        process = subprocess.Popen(
-            [sys.executable, "-P", "-c", _BOOT],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            env=os.environ | dict.fromkeys(("TMPDIR", "TEMP", "TMP"), scratch),
-            start_new_session=True,  # Ctrl-C then reaches only the parent.
-        )
-        child = _Child(process)
-        try:
-            yield child
-        finally:
-            child.kill()
-            assert process.stdin
-            with suppress(OSError):
-                process.stdin.close()
+def _write(pipe: IO[bytes], content: bytes) -> None:
+    pipe.write(len(content).to_bytes(8) + content)
+    pipe.flush()
+
+
+def _read(pipe: IO[bytes]) -> Iterator[bytes]:
+    while (size := int.from_bytes(pipe.read(8))) and len(content := pipe.read(size)) == size:
+        yield content
 
 
 def _serve() -> None:
     """The child's main function."""
     global _channel
     sys.stdout.flush()
-    _channel, lifeline = os.fdopen(os.dup(1), "wb"), os.dup(0)
+    _channel, lifeline, tasks = os.fdopen(os.dup(1), "wb"), os.fdopen(os.dup(0), "rb"), SimpleQueue[bytes]()
     os.dup2(2, 1)
-    _channel.write(_GREETING)
-    function, arguments = pickle.load(sys.stdin.buffer)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    threading.Thread(target=_end_with_parent, args=[lifeline], daemon=True).start()
-    _answer("ready", None)
-    try:
-        _answer("result", function(*arguments))
-    except TierodError as error:
-        _answer("error", (type(error), error.args, vars(error)))
-    except Exception as error:
-        _answer("error", (RunError, (f"{type(error).__name__}: {error}",), {"__notes__": [traceback.format_exc()]}))
+    _channel.write(_GREETING)
+    threading.Thread(target=_follow_parent, args=[lifeline, tasks], daemon=True).start()
+    while True:
+        function, arguments = pickle.loads(tasks.get())
+        _answer("ready", None)
+        try:
+            _answer("result", function(*arguments))
+        except TierodError as error:
+            _answer("error", (type(error), error.args, vars(error)))
+        except Exception as error:
+            _answer("error", (RunError, (f"{type(error).__name__}: {error}",), {"__notes__": [traceback.format_exc()]}))
 
 
 def _answer(kind: str, content: Any) -> None:
     if _channel:
         answer = pickle.dumps((kind, content))
         with _writing:
-            _channel.write(len(answer).to_bytes(8) + answer)
-            _channel.flush()
+            _write(_channel, answer)
 
 
-def _end_with_parent(lifeline: int) -> None:
+def _follow_parent(lifeline: IO[bytes], tasks: SimpleQueue[bytes]) -> None:
     """The pipe closes when the parent dies, and a hung child must not outlive it."""
-    os.read(lifeline, 1)
+    for task in _read(lifeline):
+        tasks.put(task)
     os._exit(1)

@@ -1,6 +1,64 @@
+from typing import Any
+
 import click
 
+import tierod
+from tierod.cli import options
+from tierod.cli.tables import show_table
 
-@click.command(hidden=True)
-def sweep() -> None:
-    raise click.UsageError("sweep is not built yet")
+FEW_RUNS = 30
+
+
+@click.command(epilog=options.TARGET)
+@click.argument("target")
+@click.option(
+    "--vary",
+    multiple=True,
+    metavar="NAME=LOW:HIGH:COUNT",
+    help="With units if wanted: speed=60km/h:120km/h:5. Also LOW:HIGH:COUNT:log, +-10%:COUNT and A,B,C; "
+    "and with --runs, LOW:HIGH and normal(MEAN,DEVIATION).",
+)
+@click.option("--runs", type=int, metavar="N", help="Draw this many runs, in place of a grid.")
+@click.option("--design", metavar="grid|latin-hypercube|monte-carlo", help="With --runs, a Latin hypercube by default.")
+@click.option("--seed", type=int, default=0, metavar="N", help="Of the draws; 0 by default.")
+@click.option(
+    "--figure",
+    multiple=True,
+    metavar="NAME",
+    help="A signal, or a signal and _last, _least, _greatest, _rms, _mean or _peak. By default, every output.",
+)
+@click.option("--manoeuvre", metavar="NAME", help="Give the figures of a standard test, as step_steer or braking.")
+@click.option("--input", metavar="FILE", help="A table that drives the inputs in every run.")
+@click.option("--column", multiple=True, metavar="INPUT=COLUMN", callback=options.pairs, help="Where the names differ.")
+@options.output("FILE.csv|.parquet", "Write the table. The same command then resumes a sweep that was stopped.")
+@click.option("--report", metavar="FILE.html", help="Write a page of plots.")
+@click.option("--restart", is_flag=True, help="Discard the runs that a stopped sweep has left.")
+@click.option("--workers", type=int, metavar="N", help="How many processes; by default, one for each core.")
+@click.option("--cluster", metavar="ADDRESS", help="Run on the workers of this dask scheduler.")
+@click.option("--platform", multiple=True, metavar="NAME", help="That of the cluster's workers, if not this machine's.")
+@click.option("--time-limit", type=float, default=30, metavar="S", help="What counts as a hang; 30 by default.")
+@click.option("--start-time", type=float, metavar="S", help="By default, the target's own.")
+@click.option("--stop-time", type=float, metavar="S", help="By default, the target's own.")
+@click.option("--step", type=float, metavar="S", help="The communication step; by default, the target's own.")
+@click.option("--master", default="gauss-seidel", metavar="gauss-seidel|jacobi", help="The master algorithm.")
+@click.option("--tolerance", type=float, metavar="REL", help="Halve steps until the coupling error is below this.")
+@click.option("--iterate", is_flag=True, help="Take each step again until its loops agree.")
+@click.option(
+    "--component-step", multiple=True, metavar="COMPONENT=S", callback=options.seconds, help="A step of its own."
+)
+@options.backend
+@options.settings
+@options.replacement
+def sweep(**keywords: Any) -> None:
+    """Run a target for many values of its parameters."""
+    from tierod.report.sweep_page import failure_table, summary_table
+
+    found = tierod.sweep(**keywords)
+    print(f"{found.name}: {len(found.runs)} runs, {found.failed.sum()} failed", end="\n\n")
+    if not keywords["output"] and len(found.runs) <= FEW_RUNS:
+        names = list(found)[:-1]
+        show_table(names[0], names[1:], zip(*(found[name] for name in names), strict=True))
+    for table in (summary_table(found), failure_table(found, most=10)):
+        show_table(table.headers[0], table.headers[1:], table.rows)
+    for path in filter(None, (keywords["output"], keywords["report"])):
+        print(path)

@@ -50,11 +50,11 @@ def _about(result: Result) -> dict[str, Any]:
 
 
 def _write_csv(result: Result, units: bool, file: BinaryIO) -> None:
-    titles = {name: _as_text(f"{name} [{unit or '-'}]" if units else name) for name, unit in result.units.items()}
+    titles = {name: as_text(f"{name} [{unit or '-'}]" if units else name) for name, unit in result.units.items()}
     for number, frame in enumerate(result.frames()):
         frame.rename(titles).write_csv(file, include_header=not number)
 
 
-def _as_text(name: str) -> str:
+def as_text(name: str) -> str:
     """Keeps a spreadsheet from taking a supplier's variable name for a formula."""
     return "'" + name if name.lstrip().startswith(("=", "+", "-", "@")) else name

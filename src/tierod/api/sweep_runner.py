@@ -1,0 +1,174 @@
+"""The inside of a sweep's worker: a child process that loads the FMUs once, and resets them for each run."""
+
+import logging
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from logging.handlers import BufferingHandler
+from pathlib import Path
+from time import monotonic
+from typing import Any
+
+import numpy as np
+
+from tierod.analysis.sweeps import STATISTICS, Row
+from tierod.api.sweep_job import Job, Values
+from tierod.errors import TierodError
+from tierod.fmu.log import Log
+from tierod.isolation import send, unhurried
+from tierod.master.network import Member, Network
+from tierod.master.result import Result
+from tierod.ssp.flatten import Port
+
+REPLAYED_STEPS = 200
+
+_runner: "_Runner"
+
+
+def prepare(job: Job, folder: Path) -> None:
+    global _runner
+    with unhurried():
+        _runner = _Runner(job, folder)
+
+
+def run(number: int, values: Values) -> tuple[Row, list[str]]:
+    """The row, and the warnings on the way."""
+    try:
+        row = Row(number, _runner.figures(values))
+    except TierodError as error:
+        row = Row(number, {}, " ".join(str(error).split()))
+    return row, _runner.warnings()
+
+
+class _Runner:
+    def __init__(self, job: Job, folder: Path) -> None:
+        from tierod.master.simulation import Simulation
+
+        self.job, self.folder, self._heard = job, folder, monotonic()
+        self.trail = np.asarray(np.memmap(folder / "trail", np.float64, "r+"))
+        self.resets = True  # Until the FMUs show that they cannot.
+        self._benches: dict[tuple[str, ...], _Bench] = {}
+        self._loader: Any = None
+        self._log = BufferingHandler(1000)
+        logging.getLogger("tierod").addHandler(self._log)
+        # With a cold cache the logger and the loop are compiled now, which must not count as an FMU's hang.
+        Log("")
+        empty = Network("", "", {}, [], {}, job.network.experiment)
+        with Simulation(empty, replace(job.method, component_steps={})) as simulation:
+            simulation.advance()
+
+    def figures(self, values: Values) -> dict[str, tuple[Any, str]]:
+        job, found = self.job, {}
+        if job.manoeuvre:
+            from tierod.manoeuvres.procedures import find_procedure
+            from tierod.manoeuvres.rig import Rig
+
+            rig = Rig(job.network.with_starts(values), self._run, self._build, job.chosen)
+            result, figures = find_procedure(job.manoeuvre)(rig)
+            found = {name: (_plain(value), unit) for name, (value, unit) in figures.items()}
+        else:
+            result = self._run(job.network.with_starts(values), 0, True)
+        for name, (signal, statistic) in job.statistics.items():
+            found[name] = float(STATISTICS[statistic](result.time, result[signal])), result.variables[signal].unit
+        return found
+
+    def warnings(self) -> list[str]:
+        messages = [record.getMessage() for record in self._log.buffer[:10]]
+        self._log.flush()
+        return messages
+
+    def beat(self, share: float) -> None:
+        """Tells the parent that the run is getting on."""
+        if monotonic() - self._heard > self.job.time_limit / 20:
+            self._heard = monotonic()
+            send(None)
+
+    def _run(self, network: Network, end: float, final: bool) -> Result:
+        members = tuple(network.members)  # A manoeuvre may add one.
+        if members not in self._benches:
+            self._benches[members] = _Bench(self)
+        if self.job.manoeuvre:
+            send(members)
+        return self._benches[members].run(
+            network, self.job.stop_time if final and self.job.stop_time is not None else end
+        )
+
+    def _build(self, name: str, settings: Mapping[str, Any]) -> Member:
+        with unhurried():
+            from tierod.api.targets import Loader
+
+            self._loader = self._loader or Loader(self.folder)
+            return self._loader.component(name, settings)  # type: ignore[no-any-return]
+
+
+class _Bench:
+    """One set of instances, for networks that differ only in their start values.
+
+    No row may depend on the runs before it, so instances are made anew after a failure, and for every run if their
+    reset does not bring them back to the start.
+    """
+
+    def __init__(self, runner: _Runner) -> None:
+        self._runner = runner
+        self._simulation: Any = None
+        self._opening: Result | None = None  # Of the first run, until a reset has given it again.
+
+    def run(self, network: Network, stop_time: float) -> Result:
+        from tierod.master.simulation import Simulation
+
+        runner = self._runner
+        try:
+            if fresh := not self._reset(network):
+                self._close()
+                self._simulation = Simulation(network, runner.job.method, runner.trail)
+            result: Result = self._simulation.run(stop_time, runner.beat)
+        except TierodError:
+            self._close()
+            raise
+        if fresh:
+            self._opening = self._simulation.result(result.table[:-1][: REPLAYED_STEPS + 1].copy())
+        return result
+
+    def _reset(self, network: Network) -> bool:
+        if not (self._simulation and self._runner.resets and self._replays()):
+            return False
+        try:
+            self._simulation.reset(_changes(self._simulation.network, network))
+        except TierodError:
+            return False  # New instances tell whether the values or the reset are at fault.
+        return True
+
+    def _replays(self) -> bool:
+        opening, self._opening = self._opening, None
+        if opening is None or len(opening.time) < 2:
+            return True
+        with suppress(TierodError):
+            self._simulation.reset()
+            again = self._simulation.run(opening.time[-1], self._runner.beat)
+            if np.array_equal(again.table, opening.table, equal_nan=True):
+                return True
+        self._runner.resets = False
+        logging.getLogger("tierod").warning(
+            "%s does not repeat a run after a reset, so each run gets new instances", opening.name
+        )
+        return False
+
+    def _close(self) -> None:
+        simulation, self._simulation = self._simulation, None
+        if simulation:
+            simulation.close()
+
+
+def _changes(old: Network, new: Network) -> dict[str, Any]:
+    """The start values that make one network of the other."""
+    changes = {}
+    for name, member in new.members.items():
+        before, variables = old.members[name].starts, member.fmu.description.variables
+        for key in sorted({*before, *member.starts}) if member.starts is not before else ():
+            if (value := member.starts.get(key, variables[key].start)) != before.get(key):
+                changes[new.label(Port(name, key))] = value
+    return changes
+
+
+def _plain(value: Any) -> Any:
+    return value if isinstance(value, str) else bool(value) if isinstance(value, bool | np.bool_) else float(value)
