@@ -1,4 +1,6 @@
-from tierod.model import States, input, minimum, output, parameter, sqrt, state
+from collections.abc import Iterator
+
+from tierod.model import Requirement, States, input, minimum, output, parameter, require, sqrt, state
 
 from .machine import Machine
 
@@ -50,3 +52,7 @@ class Pmsm(Machine):
     @output("W", "Heat from resistance and friction")
     def loss_power(self) -> float:
         return 1.5 * self.resistance * (self.current_d**2 + self.current_q**2) + self.viscous_friction * self.speed**2
+
+    def requirements(self) -> Iterator[Requirement]:
+        within = self.pole_pairs * abs(self.speed) < 1e6  # Ten times the frequency of the fastest machines.
+        yield require(within, "the motor has run away to {} rad/s", self.speed)

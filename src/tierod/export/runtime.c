@@ -250,12 +250,12 @@ fmi2Status fmi2DoStep(fmi2Component c, fmi2Real time, fmi2Real step, fmi2Boolean
     v[STEP] = v[LEFT] = step;
     for (long ticks = 1;; ticks++) {
         tick(v);
-        if (!(v[LEFT] > 0) || ticks == MAX_TICKS) break;
-        if (ticks % 1024 == 0) TRY(check_finite(self));
-    }
-    if (v[LEFT] != 0) {
+        if (v[LEFT] == 0) break;
+        if (v[LEFT] > 0 && ticks % 1024) continue;
         TRY(check_finite(self));
-        return fail(self, "the step of %.10g s needs more than %ld sub-steps", step, (long)MAX_TICKS);
+        const long allowed = (long)(FREE_TICKS + TICKS_PER_SECOND * (step < 10 ? step : 10));
+        if (!(v[LEFT] > 0) || ticks >= allowed)
+            return fail(self, "the step of %.10g s needs over %ld sub-steps: the model is too stiff", step, allowed);
     }
     finish(v);
     v[TIME] = time + step;

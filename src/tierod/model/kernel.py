@@ -17,7 +17,8 @@ from tierod.model.model import Model
 SLACK = 1e-3  # The share of a sub-step or a sample period that counts as rounding.
 ROUGH_STEP = 1e-7  # Below this, error control is looser, so that a discontinuity cannot stall the importer.
 MIN_STEP = 1e-14  # A state that needs less has diverged.
-MAX_TICKS = 100_000_000  # In one of the importer's steps.
+# A step may take this many sub-steps, and this many more for each second. So a model that stalls cannot hang.
+FREE_TICKS, TICKS_PER_SECOND = 100_000, 100_000_000
 
 _NEXT_STEP = "(next sub-step)"
 

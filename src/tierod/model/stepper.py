@@ -6,7 +6,7 @@ import numpy as np
 
 from tierod.errors import RunError
 from tierod.model.instant import Values
-from tierod.model.kernel import MAX_TICKS, Kernel, Step
+from tierod.model.kernel import FREE_TICKS, TICKS_PER_SECOND, Kernel, Step
 from tierod.model.model import Model, start_values
 from tierod.model.scalar import number
 
@@ -30,13 +30,14 @@ class Stepper:
         self._check()
         left = number(length)
         step = Step(number(time), left, self.parameters, self.inputs, {})
-        for _ in range(MAX_TICKS):
+        allowed = int(FREE_TICKS + TICKS_PER_SECOND * min(length, 10))
+        for _ in range(allowed):
             self.state, left = self._kernel.tick(step, left, self.state)
             self._check_finite(self.state)
             if not left > 0:
                 break
         if left != 0:
-            raise RunError(f"the step of {length:.10g} s needs more than {MAX_TICKS} sub-steps")
+            raise RunError(f"the step of {length:.10g} s needs over {allowed} sub-steps: the model is too stiff")
         self.state, self.outputs, _ = self._kernel.finish(step, self.state)
         self.time = time + length
         self._check()
