@@ -2,8 +2,6 @@
 
 import uuid
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
-from os import cpu_count
 
 from tierod.export import c_source
 from tierod.export.description import model_description
@@ -14,7 +12,7 @@ from tierod.export.trace import Trace
 from tierod.files import zipped
 from tierod.model.model import Model
 from tierod.toolchain.cache import digest
-from tierod.toolchain.compiler import compile_library
+from tierod.toolchain.compiler import compile_libraries
 from tierod.toolchain.platforms import HOST, Platform
 
 _traced: dict[object, tuple[Trace, str]] = {}  # Of tierod's own components, whose code does not change as it runs.
@@ -30,18 +28,15 @@ def native_fmu(model: Model, platforms: Sequence[Platform], supplier: Supplier |
     guid = guid_of(code, model_description(model, trace, "", True, supplier or Supplier()))
     description = {"modelDescription.xml": model_description(model, trace, guid, True, supplier or Supplier())}
 
-    def binary(platform: Platform) -> dict[str, bytes]:
-        library = compile_library(c_source.shared_code(code), model.name, platform, c_source.identity(model, guid))
-        return {f"binaries/{platform.folder}/{model.name}{platform.extension}": library}
+    def binaries(chosen: Sequence[Platform]) -> dict[str, bytes]:
+        libraries = compile_libraries(c_source.shared_code(code), model.name, chosen, c_source.identity(model, guid))
+        return {f"binaries/{each.folder}/{model.name}{each.extension}": libraries[each] for each in chosen}
 
-    with ThreadPoolExecutor(cpu_count()) as pool:
-        members = description | {
-            name: library for each in pool.map(binary, platforms) for name, library in each.items()
-        }
+    members = description | binaries(platforms)
     if model.exposed is None:
         members[f"sources/{model.name}.c"] = c_source.source_file(model, code, guid).encode()
     if supplier:
-        members |= enclosures(model, supplier, native_player(zipped(description | binary(HOST))), ["tierod"])
+        members |= enclosures(model, supplier, native_player(zipped(description | binaries([HOST]))), ["tierod"])
     return zipped(members)
 
 

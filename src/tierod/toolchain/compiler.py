@@ -3,6 +3,8 @@
 import os
 import struct
 import subprocess
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from importlib.metadata import version
 from importlib.util import find_spec
@@ -33,11 +35,18 @@ def identity() -> str:
     return digest(version("ziglang"), version("fmpy"), Path(__file__).read_bytes())
 
 
+def target_of(system: str, machine: str) -> str:
+    return _TARGETS[system].format(machine)
+
+
 def compile_library(source: str, name: str, platform: Platform, data: str = "") -> bytes:
+    return compile_libraries(source, name, [platform], data)[platform]
+
+
+def compile_libraries(source: str, name: str, platforms: Sequence[Platform], data: str = "") -> dict[Platform, bytes]:
     """The source may include the FMI headers. It is compiled once, whatever `data` it is then linked with."""
 
-    def one(machine: str) -> bytes:
-        target, file = _TARGETS[platform.system].format(machine), name + platform.extension
+    def one(target: str, file: str) -> bytes:
         code = cached(
             digest(identity(), source, target), lambda: _zig(target, ["-c"], {"model.c": source.encode()}, "model.o")
         )
@@ -45,12 +54,19 @@ def compile_library(source: str, name: str, platform: Platform, data: str = "") 
         inputs = {"model.o": code, "data.c": data.encode()}
         return cached(digest(identity(), code, data, file, target), lambda: _zig(target, flags, inputs, file))
 
-    slices = [one(machine) for machine in platform.machines]
-    return slices[0] if len(slices) == 1 else _universal(slices)
+    # Platforms can share a target, as both for macOS do, and it is then built once.
+    targets = {each: [target_of(each.system, machine) for machine in each.machines] for each in platforms}
+    files = {target: name + each.extension for each in platforms for target in targets[each]}
+    with ThreadPoolExecutor() as pool:
+        built = dict(zip(files, pool.map(one, files, files.values()), strict=True))
+    slices = {each: [built[target] for target in targets[each]] for each in platforms}
+    return {each: parts[0] if len(parts) == 1 else _universal(parts) for each, parts in slices.items()}
 
 
 def _zig(target: str, flags: list[str], inputs: dict[str, bytes], output: str) -> bytes:
     zig = package_folder("ziglang") / ("zig.exe" if os.name == "nt" else "zig")
+    # Zig keys its C libraries, a minute's work for Windows, on the path to its own sources, and spells that path
+    # relative to the working directory if it lies below. It never lies below a new folder.
     with TemporaryDirectory(prefix="tierod-") as scratch:
         for name, content in inputs.items():
             Path(scratch, name).write_bytes(content)
