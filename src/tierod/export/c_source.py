@@ -33,7 +33,9 @@ def identity(model: Model, guid: str, storage: str = "") -> str:
 
 
 def shared_code(code: str) -> str:
-    return "extern const char the_guid[40];\nextern const double starts[];\n" + code
+    """Unless they are declared hidden, Zig's Mach-O linker leaves stray memory in the table of indirect symbols."""
+    hidden = 'extern __attribute__((visibility("hidden"))) const'
+    return f"{hidden} char the_guid[40];\n{hidden} double starts[];\n" + code
 
 
 def c_code(model: Model, trace: Trace) -> str:
@@ -48,9 +50,9 @@ def c_code(model: Model, trace: Trace) -> str:
     messages = [("", "") if sizes["PROTECTED"] else rule.words for rule in trace.requirements]
     generated = [
         "enum { " + ", ".join(f"{name} = {value}" for name, value in sizes.items()) + " };",
-        _table("Variable variables[]", map(_variable, model.variables)),
+        _table("Variable variables[]", map(_variable, model.variables), "{0, 0, REAL, FIXED, 0, 0}"),
         _table("char *const state_names[]", map(_text, states), "0"),
-        _table("char *const messages[][2]", (_braces(*map(_text, words)) for words in messages)),
+        _table("char *const messages[][2]", (_braces(*map(_text, words)) for words in messages), "{0, 0}"),
         *("UNHURRIED " * (name in seldom) + c_function(name, routine) for name, routine in trace.routines.items()),
     ]
     runtime = files("tierod.export").joinpath("runtime.c").read_text(encoding="utf-8")
@@ -69,7 +71,7 @@ def _variable(variable: Variable) -> str:
     return _braces(*map(c_number, numbers), kind, role, _text(variable.name), _text(variable.allowed))
 
 
-def _table(declaration: str, rows: Iterable[str], end: str = "{0}") -> str:
+def _table(declaration: str, rows: Iterable[str], end: str) -> str:
     """C has no empty arrays, so each table ends with a blank row."""
     return f"static const {declaration} = {{\n" + "".join(f"    {row},\n" for row in rows) + f"    {end}\n}};"
 
