@@ -2,7 +2,7 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -20,11 +20,14 @@ from tierod.values import Quantity, coerce
 Columns = Mapping[str, str] | None
 
 
-def driven(network: Network, input: Any, column: Columns = None, measured: bool = True) -> Network:
+def driven(
+    network: Network, input: Any, column: Columns = None, measured: bool = True, fixed: Collection[str] = ()
+) -> Network:
     """The network with a table at its inputs, and with the table's start and stop time.
 
     `input` is a path, a table, a result, a data frame or a mapping of arrays. `column` gives the columns that have
     other names than ours. With `measured`, the caller has a use for columns of outputs; see `matched`.
+    `fixed` names what the user has set, which a column would overwrite.
     """
     if input is None:
         if column:
@@ -44,6 +47,11 @@ def driven(network: Network, input: Any, column: Columns = None, measured: bool 
     for name, title in inputs.items():
         columns[name], variables[name] = converted(network, name, table, title), _variable(network, name)[0]
         network = _fed(network, name)
+    for name in (each for each in fixed if each in network.inlets or each in network.ports):
+        if source := network.sources.get(network.settable(name).links[0].target):
+            raise InputError(
+                f"'{name}' follows the column '{inputs[source.name]}' of {table.name}, so it cannot be set"
+            )
     experiment, first, last = network.experiment, float(table.time[0]), float(table.time[-1])
     if last > first:
         experiment = replace(experiment, start_time=first, stop_time=last)

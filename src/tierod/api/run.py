@@ -1,24 +1,31 @@
 """tierod run"""
 
+import logging
 from collections.abc import Mapping
 from math import inf
+from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from tierod import files
 from tierod.api.design import AnyTarget
+from tierod.api.inputs import Columns, driven
 from tierod.api.progress import progress
 from tierod.api.recipe import Recipe
 from tierod.api.replacement import Replace, replacements
-from tierod.api.settings import File, Files, Settings, given
-from tierod.api.targets import Loader, workspace
+from tierod.api.result import Result, provenance, recording
+from tierod.api.settings import File, Files, Names, Settings, given, listed
+from tierod.api.table_loader import TableLoader
+from tierod.api.targets import workspace
 from tierod.errors import InputError, unknown
-from tierod.formats.results import SUFFIXES, save_result
+from tierod.formats.results import SUFFIXES
 from tierod.manoeuvres.procedures import find_procedure
 from tierod.manoeuvres.rig import Rig
+from tierod.master import result as plain
 from tierod.master.method import Method
 from tierod.master.network import Network
 from tierod.master.plan import ALGORITHMS
-from tierod.master.result import Failed, Interrupted, Result
+from tierod.master.result import Failed, Interrupted
 from tierod.master.simulation import Simulation
 
 MASTERS = [*ALGORITHMS, "fmpy"]
@@ -30,6 +37,8 @@ def run(
     stop_time: float | None = None,
     step: float | None = None,
     start_time: float | None = None,
+    input: Any = None,
+    column: Columns = None,
     manoeuvre: str | None = None,
     master: str = "gauss-seidel",
     tolerance: float | None = None,
@@ -42,29 +51,54 @@ def run(
     parameters: Files = None,
     replace: Replace = None,
     map: File | None = None,
+    record: Names = None,
     interval: float | None = None,
     output: File | None = None,
+    units: bool = False,
     report: File | None = None,
+    overlay: Any = None,
 ) -> Result:
-    """Run a component, an FMU or a system. `output` is a result file to write, and `report` a page of plots."""
+    """Run a component, an FMU or a system.
+
+    `input` is a table of signals: a file, a result, a data frame or a mapping of arrays. `output` is a result file to
+    write, and `report` a page of plots, in which the results or files in `overlay` are drawn too.
+    """
     files.check_destination(output, *SUFFIXES)
     files.check_destination(report, ".html")
     if master not in MASTERS:
         raise InputError(unknown("there is no master", master, MASTERS))
-    if master == "fmpy" and (tolerance or iterate or component_step or isolate or interval):
-        raise InputError("FMPy's master takes no tolerance, iteration, component step, isolation or interval")
+    if master == "fmpy" and (tolerance or iterate or component_step or isolate or interval or input is not None):
+        raise InputError("FMPy's master takes no tolerance, iteration, component step, isolation, interval or input")
+    if overlay and not report:
+        raise InputError("--overlay draws in the page of --report, which is not given")
+    others = [overlay] if isinstance(overlay, str | PathLike | plain.Result) else list(overlay or ())
+    for source in (each for each in (input, *others) if output and isinstance(each, str | PathLike)):
+        if output and Path(source).resolve() == Path(output).resolve():
+            raise InputError(f"the result would overwrite {source}, which this run reads")
+    overlays = [each if isinstance(each, plain.Result) else _overlay(each) for each in others]
     if not 0 < time_limit < inf:
         raise InputError(f"the time limit is {time_limit!r}, but must be a positive number of seconds")
     procedure = None if manoeuvre is None else find_procedure(manoeuvre)
     with workspace() as folder:
-        loader = Loader(folder, Recipe(backend=backend), build_in=master == "fmpy")
-        network = loader.load(target, given(set, parameters), replacements(replace, map))
-        times = network.experiment.with_choices(start_time, stop_time, step)
+        loader = TableLoader(folder, Recipe(backend=backend), build_in=master == "fmpy")
+        loaded = loader.load(target, given(set, parameters), replacements(replace, map))
+        network = driven(loaded, input, column, measured=False, fixed=set or ())
+        if procedure and network.outputs != loaded.outputs:
+            raise InputError(f"the input replaces the commands that the manoeuvre {manoeuvre} would give")
+        times = (loaded if procedure else network).experiment.with_choices(start_time, stop_time, step)
+        _warn_outside(network, times.start_time, times.stop_time)
+        tested, origin = recording(network, record), dict[str, Any]()
+        kept = tested.recorded
 
-        def run_until(network: Network, end: float, final: bool = True) -> Result:
+        def run_until(network: Network, end: float, final: bool = True) -> plain.Result:
+            nonlocal tested, origin
             end, every = (end if stop_time is None else stop_time, interval) if final else (end, None)
             ours = master if final and master in ALGORITHMS else "gauss-seidel"
             method = Method(times.step, times.start_time, ours, tolerance, iterate, component_step or {})
+            if final and procedure and kept:  # The figures need their signals, whichever are recorded.
+                network = recording(network, ["*", *listed(record)])
+            tested, origin = network, provenance(network, method) | ({"manoeuvre": manoeuvre} if manoeuvre else {})
+            origin["method"]["master"] = master if final else ours
             with progress(f"Running {network.name}") as show:
                 if master == "fmpy" and final:
                     from tierod.api.fmpy_run import run_in_fmpy
@@ -79,22 +113,41 @@ def run(
 
         try:
             if procedure:
-                result, figures = procedure(Rig(network, run_until, loader.component, list(set or ())))
-                result.figures = figures
+                rows, figures = procedure(Rig(network, run_until, loader.component, list(set or ())))
+                rows.figures = figures
             else:
-                result = run_until(network, times.stop_time)
+                rows = run_until(tested, times.stop_time)
         except (Failed, Interrupted) as ending:
+            ending.result = so_far = Result.of(ending.result, origin)
             if output:
                 partial = Path(output).with_suffix(".partial" + Path(output).suffix)
-                save_result(ending.result, partial)
+                so_far.save(partial, units)
                 ending.args = (f"{ending}; the rows up to then are in {partial}",)
             raise
+    result = Result.of(rows, origin, kept)
     if output:
-        save_result(result, Path(output))
+        result.save(output, units)
     if report:
         from tierod.report.run_page import run_page
 
         facts = {"Time": f"{result.time[0]:g} to {result.time[-1]:g} s", "Step": f"{times.step:g} s"}
-        facts |= {"Master": master, **{name: str(value) for name, value in (set or {}).items()}}
-        run_page(result, (procedure and procedure.__doc__) or network.description, facts).save(Path(report))
+        facts |= {"Master": master, **({"Input": Path(input).name} if isinstance(input, str | PathLike) else {})}
+        facts |= {name: str(value) for name, value in (set or {}).items() if not hasattr(value, "columns")}
+        description = (procedure and procedure.__doc__) or network.description
+        run_page(result, description, facts, tested, overlays).save(Path(report))
     return result
+
+
+def _overlay(file: File) -> Result:
+    """In a legend, the file's name tells runs of one system apart."""
+    result = Result.load(file)
+    result.name = Path(file).stem
+    return result
+
+
+def _warn_outside(network: Network, start: float, stop: float) -> None:
+    first, last = network.stimulus.time[[0, -1]]
+    if last > first and (start < first - 1e-9 or stop > last + 1e-9):
+        logging.getLogger("tierod").warning(
+            "the input runs from %g to %g s, and its ends hold outside that", first, last
+        )

@@ -8,6 +8,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from tierod.api.bench_tables import is_table, table_values
 from tierod.errors import InputError, unknown
 from tierod.model.shapes import has_parts
 from tierod.model.variable import Variable
@@ -46,7 +47,7 @@ def settle(
     """Each variable's value, and the bindings that name nothing. Users call a variable `prefix` and its name."""
     winners: dict[str, Start] = {}
     unused: list[Start] = []
-    for start in (element for each in starts for element in _elements(each, variables)):
+    for start in (element for each in starts for element in _elements(each, variables, prefix)):
         variable = variables.get(start.name)
         if variable and variable.start is not None and variable.variability != "constant":
             winners[start.name] = start
@@ -74,8 +75,12 @@ def settable(variables: Mapping[str, Variable]) -> list[str]:
     return [name for name, each in variables.items() if each.start is not None]
 
 
-def _elements(start: Start, variables: Mapping[str, Variable]) -> Iterator[Start]:
-    """A list of values is one value for each element of a vector, an array or a table."""
+def _elements(start: Start, variables: Mapping[str, Variable], prefix: str) -> Iterator[Start]:
+    """A list of values, or a bench's file, is one value for each element of a vector, an array or a table."""
+    is_text = start.name in variables and variables[start.name].type == "String"
+    if start.required and not is_text and is_table(start.value):
+        yield from table_values(start, variables, prefix)
+        return
     if (
         isinstance(start.value, str)
         and {f"{start.name}_1", f"{start.name}_x"} & variables.keys()
@@ -93,7 +98,7 @@ def _elements(start: Start, variables: Mapping[str, Variable]) -> Iterator[Start
     if len(names) < len(values) or any(name in variables for name in names[len(values) :]):
         raise InputError(f"'{start.name}' does not have {len(values)} elements")
     for name, value in zip(names, values, strict=False):
-        yield from _elements(replace(start, name=name, value=value), variables)
+        yield from _elements(replace(start, name=name, value=value), variables, prefix)
 
 
 @contextmanager

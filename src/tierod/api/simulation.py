@@ -3,16 +3,19 @@
 import weakref
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
+from typing import Any, cast
 
 from tierod.api.design import AnyTarget
+from tierod.api.inputs import Columns, driven
 from tierod.api.recipe import Recipe
 from tierod.api.replacement import Replace, replacements
-from tierod.api.settings import File, Files, Settings, given
-from tierod.api.targets import Loader, workspace
+from tierod.api.result import Result, provenance, recording
+from tierod.api.settings import File, Files, Names, Settings, given
+from tierod.api.table_loader import TableLoader
+from tierod.api.targets import workspace
 from tierod.master import simulation
 from tierod.master.method import Method
-from tierod.master.recording import Recording
-from tierod.master.result import Result
+from tierod.master.recording import Recording, Rows
 
 
 class Simulation(simulation.Simulation):
@@ -33,10 +36,14 @@ class Simulation(simulation.Simulation):
         parameters: Files = None,
         replace: Replace = None,
         map: File | None = None,
+        input: Any = None,
+        column: Columns = None,
+        record: Names = None,
     ) -> None:
         with ExitStack() as cleanup:
-            loader = Loader(cleanup.enter_context(workspace()), Recipe(backend=backend))
+            loader = TableLoader(cleanup.enter_context(workspace()), Recipe(backend=backend))
             network = loader.load(target, given(set, parameters), replacements(replace, map))
+            network = recording(driven(network, input, column, measured=False, fixed=set or ()), record)
             self.experiment = times = network.experiment.with_choices(start_time, None, step)
             method = Method(times.step, times.start_time, master, tolerance, iterate, component_step or {})
             super().__init__(network, method)
@@ -44,6 +51,16 @@ class Simulation(simulation.Simulation):
             cleanup.push(self._cleanup)
             self._cleanup = cleanup.pop_all()
         weakref.finalize(self, self._cleanup.close)
+
+    def reset(self, values: Mapping[str, Any] | None = None) -> None:
+        """Go back to the start. `values` changes parameters and inputs for this run only."""
+        super().reset(values)
+        self._values = dict(values or {})
+
+    def result(self, table: Rows) -> Result:
+        return Result.of(
+            super().result(table), provenance(self.network, self.method, self.network.settings(self._values))
+        )
 
     def run(
         self,
@@ -53,4 +70,5 @@ class Simulation(simulation.Simulation):
         recorder: Callable[[int, int], Recording] = Recording,
     ) -> Result:
         """Step to the stop time, by default the target's own, and record a row every step or every `interval`."""
-        return super().run(self.experiment.stop_time if stop_time is None else stop_time, progress, interval, recorder)
+        end = self.experiment.stop_time if stop_time is None else stop_time
+        return cast(Result, super().run(end, progress, interval, recorder))

@@ -15,9 +15,16 @@ from tierod.cli.tables import show_table
 @click.option(
     "--manoeuvre", metavar="NAME", help="Run a standard test and print its figures, as step_steer or braking."
 )
-@options.output("FILE.csv", "Write the result.")
+@click.option("--input", metavar="FILE", help="Signals for the inputs: .csv, .parquet, .mat or .mf4.")
+@click.option(
+    "--column", multiple=True, metavar="INPUT=COLUMN", callback=options.pairs, help="A column with another name."
+)
+@options.output("FILE", "Write the result: .csv, .parquet or .mat.")
+@click.option("--units", is_flag=True, help="Put the units into a CSV's header. Parquet and MAT always have them.")
+@click.option("--record", multiple=True, metavar="NAME", help="Keep only these variables; 'vehicle.*' picks outputs.")
 @click.option("--interval", type=float, metavar="S", help="The time between rows; by default, the step.")
 @click.option("--report", metavar="FILE.html", help="Write a page of plots.")
+@click.option("--overlay", multiple=True, metavar="FILE", help="Draw another result, or a log, in that page.")
 @click.option("--master", default="gauss-seidel", metavar="gauss-seidel|jacobi|fmpy", help="The master algorithm.")
 @click.option("--tolerance", type=float, metavar="REL", help="Halve steps until the coupling error is below this.")
 @click.option("--iterate", is_flag=True, help="Take each step again until its loops agree.")
@@ -35,9 +42,8 @@ def run(**keywords: Any) -> None:
     """Run a component, an FMU or a system."""
     result = tierod.run(**keywords)
     print(f"{result.name}: {len(result.time)} rows to {result.time[-1]:g} s", end="\n\n")
-    signals = list(result)[1:]
-    shown = [name for name in signals if "." not in name] or signals[:40]
-    rows = ([name, result.units[name], result[name][-1], result[name].min(), result[name].max()] for name in shown)
+    shown, extremes = list(result)[1:41] if keywords["record"] else result.main_signals, result.extremes()
+    rows = ([name, result.variables[name].unit, result[name][-1], *extremes[name]] for name in shown)
     show_table("Signal", ["Unit", "Last", "Least", "Greatest"], rows)
     show_table("Figure", ["Value", "Unit"], ([name, *figure] for name, figure in result.figures.items()))
     for path in filter(None, (keywords["output"], keywords["report"])):

@@ -21,7 +21,7 @@ _NUMBER = re.compile(r"[-+\u2212]?[.,]?\d[\d.,:'\s]*([eE][-+]?\d+)?\s*%?|(?i:tru
 
 
 def is_number(cell: str) -> bool:
-    return bool(_NUMBER.fullmatch(cell))
+    return len(cell) < 100 and bool(_NUMBER.fullmatch(cell))
 
 
 def decimal_mark(cells: Iterable[str], separator: str) -> str:

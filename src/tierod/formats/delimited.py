@@ -2,6 +2,7 @@
 
 import csv
 import re
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice, zip_longest
@@ -19,8 +20,8 @@ MAX_BYTES = 4 * 2**30
 MAX_TITLE_ROWS = 1000
 SEPARATORS = "\t;|, "
 
-_LINE = re.compile(rb"[^\r\n]*(?:\r*\n|\r)|[^\r\n]+")
-_BLANKS = re.compile(rb"(?m)^ +|( +)(?![ \[(])")
+_LINE = re.compile(rb"[^\r\n]*+(?:\r{0,2}\n|\r)|[^\r\n]+")
+_BLANKS = re.compile(rb"(?m)^ +|(?<! )( ++)(?![\[(])")
 
 Row = list[str]
 
@@ -46,11 +47,15 @@ def read_delimited(path: Path, is_key: Callable[[str], bool]) -> list[Column]:
         raise InputError(f"{path} has no row of two or more names with rows of numbers below it")
     body = memoryview(data)[sum(map(len, lines[: layout.first])) :]
     if layout.separator == " " or lines[layout.first].endswith((b"\r", b"\r\r\n")):
-        body = memoryview(_tidied(re.sub(rb"\r*\n|\r", b"\n", body), layout.separator))
+        body = memoryview(_tidied(re.sub(rb"\r{0,2}\n|\r", b"\n", body), layout.separator))
     try:
-        return _columns(body, layout, path)
+        with warnings.catch_warnings(record=True, action="always") as complaints:
+            columns = _columns(body, layout, path)
     except pl.exceptions.PolarsError as error:
         raise InputError(f"{path} is not sound CSV: {str(error).splitlines()[0][:200]}") from error
+    if any("malformed" in str(each.message) for each in complaints):
+        raise InputError(f"{path} is not sound CSV: a quotation mark is not closed")
+    return columns
 
 
 def split_line(line: bytes, separator: str) -> Row:
@@ -85,7 +90,9 @@ def _header(rows: Iterator[tuple[int, Row]], separator: str, is_key: Callable[[s
     above: list[Row] = []
     for number, row in rows:
         filled = list(filter(None, row))
-        if not (is_number(filled[0]) or sum(map(is_number, filled)) > max(1, len(filled) / 2)) or _names_units(row):
+        numeric = is_number(filled[0]) or sum(map(is_number, filled)) > max(1, len(filled) / 2)
+        # A map's header has the names of both axes in its corner, and then numbers.
+        if not numeric or _names_units(row) or "\\" in row[0]:
             if len(row) > 1 or not row[0].startswith("#"):
                 above.append([row[0].lstrip("#% "), *row[1:]])
             continue
@@ -109,11 +116,14 @@ def _columns(body: memoryview, layout: Layout, path: Path) -> list[Column]:
     # One column more than the header has catches the rows that are too long.
     keys, mark = [str(place) for place in range(layout.width + 1)], _mark(layout.separator)
     source = b"".join([mark.join(keys).encode(), b"\n", body])
+    # A mark within a cell, as in 17" rim, quotes nothing.
+    quoted = b'"' in source and (b'\n"' in source or f'{mark}"'.encode() in source)
 
     def read(kind: type[pl.DataType], chosen: list[str]) -> pl.DataFrame:
         return pl.read_csv(
             source,
             separator=mark,
+            quote_char='"' if quoted else None,
             schema=dict.fromkeys(keys[:-1], kind) | {keys[-1]: pl.String},
             columns=chosen,
             decimal_comma=layout.decimal == "," != mark,
@@ -130,7 +140,7 @@ def _columns(body: memoryview, layout: Layout, path: Path) -> list[Column]:
         frame = frame.with_columns(read(pl.String, odd))
     frame = frame.with_columns(pl.col(pl.String).str.strip_chars(' \t\r"\xa0').replace("", None))
     lines = None
-    if len(odd) == layout.width:
+    if keys[0] in odd:
         frame = _without_remarks(frame.with_row_index("line"), keys)
         lines = frame["line"].to_numpy()
 
@@ -154,6 +164,7 @@ def _columns(body: memoryview, layout: Layout, path: Path) -> list[Column]:
 def _without_remarks(frame: pl.DataFrame, keys: list[str]) -> pl.DataFrame:
     """Drops empty rows, comments, and the lines of text below the last number."""
     comment = pl.col(keys[0]).str.contains(r"^(#( |$)|#[^A-Z]|//)").fill_null(False)
-    numeric = pl.any_horizontal(pl.col(keys).str.contains(r"^[-+\u2212]?[.,]?\d").fill_null(False))
+    digits = pl.col(pl.String).str.contains(r"^[-+\u2212]?[.,]?\d").fill_null(False)
+    numeric = pl.any_horizontal(digits, pl.col(pl.Float64).is_not_null())
     filled = pl.any_horizontal(pl.col(keys).is_not_null())
     return frame.filter(filled & ~comment & (pl.col("line") <= pl.col("line").filter(numeric).max()))

@@ -67,17 +67,19 @@ def block_rows(columns: int) -> int:
 def blocks(rows: Rows) -> Iterator[Rows]:
     """The rows in pieces. Those of a scratch file leave memory again once they have been used."""
     size = block_rows(rows.shape[1])
+    mapped: object = rows
+    while isinstance(mapped, np.ndarray):
+        mapped = mapped.base
     for first in range(0, len(rows), size):
         yield np.asarray(rows[first : first + size])
-        if isinstance(rows.base, mmap.mmap) and hasattr(mmap, "MADV_DONTNEED"):
-            rows.base.madvise(mmap.MADV_DONTNEED)
+        if isinstance(mapped, mmap.mmap) and getattr(rows, "mode", "") == "r" and hasattr(mmap, "MADV_DONTNEED"):
+            mapped.madvise(mmap.MADV_DONTNEED)
 
 
-def copied(rows: Rows) -> Rows:
-    """Rows that outlive the file that these are mapped from."""
-    recording = Recording(*rows.shape)
-    while recording.count < len(rows):
-        room = recording.room(len(rows) - recording.count)
-        room[:] = rows[recording.count : recording.count + len(room)]
-        recording.keep(len(room))
+def copied(rows: Rows, columns: list[int] | None = None) -> Rows:
+    """Rows that outlive the file that these are mapped from. They may have only some of the columns."""
+    recording = Recording(len(rows), len(columns) if columns else rows.shape[1])
+    for block in blocks(rows):
+        recording.room(len(block))[:] = block[:, columns] if columns else block
+        recording.keep(len(block))
     return recording.table()

@@ -79,6 +79,11 @@ class Result(Mapping[str, NDArray[np.float64]]):
 
         return (pl.DataFrame(dict(zip(self, block, strict=True))).cast(self.schema) for block in self.blocks())
 
+    def extremes(self) -> dict[str, tuple[float, float]]:
+        """Each signal's least and greatest value."""
+        ends = np.array([(block.min(axis=1), block.max(axis=1)) for block in self.blocks()])
+        return dict(zip(self, zip(ends[:, 0].min(axis=0), ends[:, 1].max(axis=0), strict=True), strict=True))
+
     def to_frame(self) -> "pl.DataFrame":
         """A polars data frame."""
         import polars as pl
