@@ -1,6 +1,36 @@
+from typing import Any
+
 import click
 
+import tierod
+from tierod.cli import options
+from tierod.cli.tables import show_table
 
-@click.command(hidden=True)
-def fit() -> None:
-    raise click.UsageError("fit is not built yet")
+
+@click.command(epilog=options.TARGET)
+@click.argument("target")
+@click.option("--input", required=True, metavar="LOG", help="Its inputs drive the model, and its outputs are matched.")
+@click.option(
+    "--free", required=True, multiple=True, metavar="NAME[=LOW:HIGH]", help="A parameter to fit, and its bounds."
+)
+@click.option("--match", multiple=True, metavar="NAME", help="Match only these outputs; by default, all in the log.")
+@click.option(
+    "--column", multiple=True, metavar="NAME=COLUMN", callback=options.pairs, help="A column that has another name."
+)
+@click.option("--skip", type=float, default=0, metavar="S", help="Run the log's first seconds without matching them.")
+@click.option("--stop-time", type=float, metavar="S", help="By default, the log's end.")
+@click.option("--step", type=float, metavar="S", help="By default, the target's own or the log's, if that is shorter.")
+@options.output("FILE.ssv", "Write the fitted values, for --parameters.")
+@click.option("--report", metavar="FILE.html", help="Write a page with plots before and after.")
+@options.backend
+@options.settings
+@options.replacement
+def fit(**keywords: Any) -> None:
+    """Fit parameters to a log."""
+    from tierod.report.fit_page import parameter_table, signal_table
+
+    found = tierod.fit(**keywords)
+    for table in (parameter_table(found), signal_table(found)):
+        show_table(table.headers[0], table.headers[1:], table.rows)
+    for path in filter(None, (keywords["output"], keywords["report"])):
+        print(path)

@@ -1,0 +1,58 @@
+"""How well a fit determines its values."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tierod.analysis.fitting import Array, Solution
+
+LEVEL = 0.95
+NEIGHBOURS = 8  # The lines on each side over which the residuals' spectrum is averaged.
+SINGULAR = 1e-3  # Effects that cancel to within this share are the same effect, as far as differences can tell.
+
+
+@dataclass(frozen=True)
+class Confidence:
+    margins: Array  # Half of each interval; infinite for a value that the data leave open.
+    correlation: Array
+    inflation: Array  # How many times wider each interval is than if the other values were known.
+    pull: Array  # How far each value would move by itself, were there no bounds.
+
+
+def confidence(solution: Solution) -> Confidence:
+    """Linearised about the solution. A value that has no effect has no correlation and no inflation."""
+    from scipy.stats import t
+
+    residuals, count = solution.residuals, len(solution.values)
+    lengths = np.linalg.norm(solution.slopes.reshape(-1, count), axis=0)
+    acts = lengths > 0
+    lengths = np.where(acts, lengths, 1.0)
+    slopes = solution.slopes / lengths
+    flat = slopes.reshape(-1, count)
+    strengths, directions = np.linalg.eigh(flat.T @ flat + np.diag(~acts))
+    inverse = directions / np.maximum(strengths, (SINGULAR / 10) ** 2) @ directions.T
+    spare = residuals.size - count
+    variances = np.diag(inverse @ _scatter(slopes, residuals) @ inverse) * residuals.size / spare
+    margins = t.ppf((1 + LEVEL) / 2, min(spare, 2 * NEIGHBOURS)) * np.sqrt(np.abs(variances)) / lengths
+    undetermined = np.linalg.norm(directions[:, strengths < SINGULAR**2], axis=1) > 0.03
+    inflation = np.sqrt(np.diag(inverse))
+    return Confidence(
+        np.where(acts & ~undetermined, margins, np.inf),
+        inverse / np.outer(inflation, inflation),
+        np.where(acts, inflation, 0.0),
+        -flat.T @ residuals.ravel() / lengths,
+    )
+
+
+def _scatter(slopes: Array, residuals: Array) -> Array:
+    """The covariance of the gradient, from the residuals' spectrum at the frequencies where the values act.
+
+    So noise that is filtered, or shared between signals, counts for no more than it is worth.
+    """
+    from scipy.fft import fft
+
+    effects, noise = fft(slopes, axis=0, norm="ortho").conj(), fft(residuals, axis=0, norm="ortho")
+    reach = min(NEIGHBOURS, (len(noise) - 1) // 2)
+    scores = (np.einsum("fsv,fs->fv", effects, np.roll(noise, shift, axis=0)) for shift in range(-reach, reach + 1))
+    found: Array = np.mean([(each.conj().T @ each).real for each in scores], axis=0)
+    return found
