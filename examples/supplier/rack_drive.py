@@ -1,6 +1,7 @@
 """Stands in for a supplier's actuator: other names, millimetres, positive to the right, and an enable input."""
 
 from tierod.components.actuator.steer_by_wire_actuator import SteerByWireActuator
+
 from tierod.model import MIDPOINT, Component, input, output, part, where
 
 

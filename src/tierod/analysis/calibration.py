@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from math import isinf
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tierod.analysis.confidence import Confidence, confidence
 from tierod.analysis.fitting import Array, Model, rms, solve
@@ -107,7 +108,7 @@ def _doubts(free: Sequence[Free], values: Array, sure: Confidence) -> Iterator[s
             yield f"the log says little about {names[index]}: {value:.3g} is uncertain {reach}"
 
 
-def _inseparable(sure: Confidence, vague: Array) -> Iterator[list[int]]:
+def _inseparable(sure: Confidence, vague: NDArray[np.bool_]) -> Iterator[list[int]]:
     """Groups of parameters that make up for each other, so that one of them at least is vague."""
     from scipy.sparse.csgraph import connected_components
 

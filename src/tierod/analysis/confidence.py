@@ -32,8 +32,8 @@ def confidence(solution: Solution) -> Confidence:
     strengths, directions = np.linalg.eigh(flat.T @ flat + np.diag(~acts))
     inverse = directions / np.maximum(strengths, (SINGULAR / 10) ** 2) @ directions.T
     spare = residuals.size - count
-    variances = np.diag(inverse @ _scatter(slopes, residuals) @ inverse) * residuals.size / spare
-    margins = t.ppf((1 + LEVEL) / 2, min(spare, 2 * NEIGHBOURS)) * np.sqrt(np.abs(variances)) / lengths
+    variances = _variances(slopes @ inverse, residuals) * residuals.size / spare
+    margins = t.ppf((1 + LEVEL) / 2, min(spare, 2 * NEIGHBOURS)) * np.sqrt(variances) / lengths
     undetermined = np.linalg.norm(directions[:, strengths < SINGULAR**2], axis=1) > 0.03
     inflation = np.sqrt(np.diag(inverse))
     return Confidence(
@@ -44,15 +44,21 @@ def confidence(solution: Solution) -> Confidence:
     )
 
 
-def _scatter(slopes: Array, residuals: Array) -> Array:
-    """The covariance of the gradient, from the residuals' spectrum at the frequencies where the values act.
+def _variances(influence: Array, residuals: Array) -> Array:
+    """From the residuals' spectrum at the frequencies where each value is decided.
 
-    So noise that is filtered, or shared between signals, counts for no more than it is worth.
+    So noise that is filtered, or shared between signals, counts for no more than it is worth. Summed as powers,
+    the lines take the noise to be steady. Summed with their phases, they see where in time it is loud, but are
+    less sure. The larger holds.
     """
     from scipy.fft import fft
 
-    effects, noise = fft(slopes, axis=0, norm="ortho").conj(), fft(residuals, axis=0, norm="ortho")
+    effects, noise = fft(influence, axis=0, norm="ortho").conj(), fft(residuals, axis=0, norm="ortho")
     reach = min(NEIGHBOURS, (len(noise) - 1) // 2)
-    scores = (np.einsum("fsv,fs->fv", effects, np.roll(noise, shift, axis=0)) for shift in range(-reach, reach + 1))
-    found: Array = np.mean([(each.conj().T @ each).real for each in scores], axis=0)
-    return found
+    steady, unsteady = np.zeros((2, influence.shape[-1]))
+    for shift in range(-reach, reach + 1):
+        lines = np.einsum("fsv,fs->fv", effects, np.roll(noise, shift, axis=0))
+        steady += (np.abs(lines) ** 2).sum(axis=0) / (2 * reach + 1)
+        unsteady += np.abs(lines.sum(axis=0)) ** 2 / (2 * reach) if shift else 0  # Unshifted, it is the fit's gradient.
+    larger: Array = np.maximum(steady, unsteady)
+    return larger

@@ -1,0 +1,140 @@
+import json
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import tierod
+from support import CASES, cli, probes
+from tierod.model import Component, input, output, parameter, require
+
+CASE = CASES / "two_axle_vehicle2_sine_20mps_understeer"
+CAR = {"axles": 2, **json.loads((CASE / "case.json").read_text())["parameters"]}
+STIFFNESSES = {name: CAR.pop(name) for name in ("cornering_stiffness_1", "cornering_stiffness_2")}
+TIME = np.linspace(0, 1, 101)
+LINE = {"time": TIME, "u": np.sin(5 * TIME), "y": 3 * np.sin(5 * TIME) + 0.25}
+
+
+class Fragile(Component):
+    gain = parameter(1.0, "1", "Gain")
+    u = input(0.0, "m", "Input")
+
+    @output("m", "Output")
+    def y(self):
+        return self.gain * self.u + 0.25
+
+    def requirements(self):
+        yield require(self.gain * self.u < 3.01, "the output is too large")
+
+
+def noisy(result, names, share=0.02):
+    random = np.random.default_rng(5)
+    return {name: random.normal(result[name], share * result[name].std()) for name in names}
+
+
+def test_the_command_finds_the_cornering_stiffnesses_and_its_file_alone_reproduces_the_fit():
+    words = [word for name, value in CAR.items() for word in ("--set", f"{name}={value}")]
+    words += [word for name in STIFFNESSES for word in ("--free", name)]
+    done = cli("fit", "LateralDynamics", "--input", CASE / "trace.csv", *words, "-o", "car.ssv", "--report", "car.html")
+    assert (done.returncode, done.stderr) == (0, "")
+    with tierod.Simulation("LateralDynamics", parameters="car.ssv") as car:
+        assert {name: car.get(name) for name in STIFFNESSES} == pytest.approx(STIFFNESSES, rel=1e-3)
+    trace = np.genfromtxt(CASE / "trace.csv", delimiter=",", names=True)
+    again = tierod.run("LateralDynamics", parameters="car.ssv", input=CASE / "trace.csv")
+    assert np.interp(trace["time"], again.time, again["yaw_rate"]) == pytest.approx(trace["yaw_rate"], abs=1e-5)
+    assert re.search(r"cornering_stiffness_2 +N/rad +150000 +1225\d\d ", done.stdout)
+    assert Path("car.html").read_text(encoding="utf-8").count("<figure>") == 9
+
+
+def test_an_uneven_log_in_other_units_and_from_a_later_time():
+    trace = np.genfromtxt(CASE / "trace.csv", delimiter=",", names=True)
+    trace = trace[np.unique([0, *np.random.default_rng(0).integers(0, len(trace), len(trace))])]
+    rows = np.column_stack(
+        [trace["time"] + 40.0003, 3.6 * trace["speed"], *np.degrees([trace["steer_1"], trace["yaw_rate"]])]
+    )
+    np.savetxt("log.csv", rows, delimiter=";", header="Time;Speed [km/h];Wheel [deg];Gyro [deg/s]", comments="")
+    far = {"cornering_stiffness_1": 1e6, "cornering_stiffness_2": 4e5}
+    column = {"steer_1": "Wheel", "yaw_rate": "Gyro"}
+    found = tierod.fit("LateralDynamics", input="log.csv", free=list(far), set=CAR | far, column=column)
+    assert found.values == pytest.approx(STIFFNESSES, rel=0.01)
+
+
+@pytest.mark.parametrize("starts", [(250, 1500, 5e-5), (0, 0, 0), (1000, 300, 3.6e-4)])
+def test_friction_damping_and_backlash_come_out_of_a_noisy_log(starts):
+    truth = {"rack_friction": 320, "rack_damping": 2400, "reducer_backlash": 1.2e-4}
+    time = np.arange(601) / 500
+    log = {"time": time, "travel_demand": 0.008 * np.sin(2 * np.pi * (0.5 + time) * time)}
+    result = tierod.run("SteerByWireActuator", input=log, set=truth, step=0.002)
+    log |= noisy(result, ["link_travel", "motor_angle", "current_q"])
+    found = tierod.fit("SteerByWireActuator", input=log, free=list(truth), set=dict(zip(truth, starts, strict=True)))
+    assert found.values == pytest.approx(truth, rel=0.05)
+    assert not found.warnings
+    assert found.signals["current_q"].error_after == pytest.approx(0.02 * result["current_q"].std(), rel=0.1)
+
+
+def test_a_system_is_fitted_to_a_log_of_its_own_manoeuvre():
+    truth = {"vehicle.cornering_stiffness_1": 1e5, "vehicle.yaw_inertia": 4000}
+    result = tierod.run("rack_pinion_car", set=truth, stop_time=2.5, interval=0.01)
+    log = {"time": result.time, **noisy(result, ["yaw_rate", "lateral_acceleration"], 0.005)}
+    late = {name: values[30:] for name, values in log.items()}
+    found = tierod.fit("rack_pinion_car", input=late, free=list(truth), output="car.ssv")
+    assert found.values == pytest.approx(truth, rel=0.02)
+    again = tierod.run("rack_pinion_car", parameters="car.ssv", stop_time=2.5, interval=0.01)
+    assert again["yaw_rate"][30:] == pytest.approx(found.signals["yaw_rate"].after, abs=1e-12)
+
+
+def test_an_fmu_is_fitted_within_bounds_that_have_units(caplog):
+    (fmu,) = tierod.build(probes.Gain, platform="host")
+    assert tierod.fit(fmu, input=LINE, free=["gain", "offset"]).values == pytest.approx({"gain": 3, "offset": 0.25})
+    assert not caplog.text
+    for free in ("offset=100mm:20cm", "offset=:0.2", {"offset": (0.1, 0.2)}):
+        assert tierod.fit(fmu, input=LINE, free=free, set={"gain": 3}).values == pytest.approx({"offset": 0.2})
+    assert caplog.text.count("offset sits on its upper bound, 0.2") == 3
+    assert tierod.fit(fmu, input=LINE | {"y": 20 * LINE["u"]}, free="gain=0:99").values == pytest.approx({"gain": 10})
+
+
+def test_mass_and_stiffness_cannot_be_separated():
+    free = [*STIFFNESSES, "mass", "yaw_inertia"]
+    found = tierod.fit("LateralDynamics", input=CASE / "trace.csv", free=free, set=CAR, stop_time=2)
+    assert "cannot separate cornering_stiffness_1, cornering_stiffness_2, mass and yaw_inertia" in found.warnings[0]
+
+
+def test_runs_that_fail_do_not_end_the_fit_unless_the_first_does():
+    assert tierod.fit(Fragile, input=LINE, free="gain", report="fit.html").values == pytest.approx({"gain": 3})
+    assert re.search(r"of which \d+ failed", Path("fit.html").read_text(encoding="utf-8"))
+    with pytest.raises(tierod.RunError, match=r"starting values failed.*too large"):
+        tierod.fit(Fragile, input=LINE, free="gain", set={"gain": 4}, output="fit.ssv")
+    assert not Path("fit.ssv").exists()
+
+
+def test_rows_and_signals_can_be_left_out():
+    spoilt = LINE | {"y": np.where((TIME < 0.2) | (TIME > 0.8), 9, LINE["y"])}
+    found = tierod.fit(probes.Gain, input=spoilt, free=["gain", "offset"], skip=0.2, stop_time=0.8)
+    assert found.values == pytest.approx({"gain": 3, "offset": 0.25})
+    found = tierod.fit("LateralDynamics", input=CASE / "trace.csv", free=list(STIFFNESSES), set=CAR, match="yaw_rate")
+    assert list(found.signals) == ["yaw_rate"]
+
+
+@pytest.mark.parametrize(
+    ("keywords", "message"),
+    [
+        ({"free": "gian"}, "the nearest is 'gain'"),
+        ({"free": []}, "name a parameter"),
+        ({"free": ["gain", "gain=1:2"]}, "twice"),
+        ({"free": "y"}, "is computed"),
+        ({"free": "u"}, "is connected"),
+        ({"free": "gain=3"}, "must be LOW:HIGH"),
+        ({"free": {"gain": 3}}, "must be LOW:HIGH"),
+        ({"free": "gain=3:1"}, "no room"),
+        ({"free": "gain=20:30"}, "at most 10"),
+        ({"free": "offset=1kg:2kg"}, "cannot be converted"),
+        ({"match": "z"}, "no output to match called 'z'"),
+        ({"input": {"time": TIME, "u": TIME}}, "is an output of Gain"),
+        ({"skip": 2}, "0 rows to match"),
+        ({"output": "fit.csv"}, "must end in .ssv"),
+    ],
+)
+def test_bad_input_is_named(keywords, message):
+    with pytest.raises(tierod.InputError, match=message):
+        tierod.fit(probes.Gain, **{"input": LINE, "free": "gain", **keywords})
