@@ -25,7 +25,7 @@ class Fragile(Component):
         return self.gain * self.u + 0.25
 
     def requirements(self):
-        yield require(self.gain * self.u < 3.01, "the output is too large")
+        yield require(self.gain * self.u < 3.01, "{} is too large a gain", self.gain)
 
 
 def noisy(result, names, share=0.02):

@@ -84,7 +84,7 @@ def calibrate(
     }
     columns = zip(signals, measured.T, before.T, after.T, strict=True)
     matches = {each[0].name: Match(*each) for each in columns}
-    warnings = [*_doubts(free, solution.values, sure), *_misfits(matches)]
+    warnings = [*_misfits(matches), *_doubts(free, solution.values, sure)]
     if not solution.settled:
         warnings.append("the search had not settled when it ended: start it again from these values")
     return Fit(name, estimates, sure.correlation, time, matches, warnings)
