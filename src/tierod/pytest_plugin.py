@@ -1,1 +1,77 @@
-"""System tests in pytest."""
+"""System tests in pytest. Every pytest run loads this file, so the rest of tierod waits until the fixture is used."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from collections.abc import Generator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+if TYPE_CHECKING:
+    from tierod.api.testing import Runner
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("tierod", "tierod system tests")
+    group.addoption("--tierod-renew", action="store_true", help="Store each run as its test's reference.")
+    group.addoption(
+        "--tierod-reports", metavar="DIR", help="For the plots of failed tests; by default, tierod-reports."
+    )
+
+
+@pytest.fixture
+def run_system(request: pytest.FixtureRequest) -> Runner:
+    """`tierod.run`, with a result that has `assert_figure`, `assert_signal` and `assert_matches`."""
+    from tierod.api.testing import Runner
+
+    folder = request.path.parent / "references" / request.path.stem
+    return Runner(folder, _file_name(request.node), request.config.getoption("tierod_renew"))
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) -> Generator[None, Any, None]:
+    report = (yield).get_result()
+    runner: Any = getattr(item, "funcargs", {}).get("run_system")
+    if call.when != "call" or type(runner).__module__ != "tierod.api.testing":
+        return
+    from tierod.errors import TierodError
+
+    # A report is all that an xdist worker sends back.
+    report.tierod_renewed = [str(path) for path in runner.renewed]
+    page = _page(item)
+    try:
+        if not report.failed:
+            page.unlink(missing_ok=True)
+            return
+        text = str(page) if runner.save_page(page) else ""
+    except (TierodError, OSError) as error:
+        text = str(error)
+    if text and hasattr(report.longrepr, "addsection"):
+        report.longrepr.addsection("tierod plots", text)
+
+
+def pytest_terminal_summary(terminalreporter: Any) -> None:
+    reports = (report for group in terminalreporter.stats.values() for report in group)
+    for path in sorted(path for report in reports for path in getattr(report, "tierod_renewed", ())):
+        terminalreporter.write_line(f"renewed {path}")
+
+
+def _page(item: pytest.Item) -> Path:
+    config, chosen = item.config, item.config.getoption("tierod_reports")
+    folder = config.invocation_params.dir / chosen if chosen else config.rootpath / "tierod-reports"
+    module = item.path.relative_to(config.rootpath if item.path.is_relative_to(config.rootpath) else item.path.anchor)
+    return Path(folder, module.with_suffix(""), f"{_file_name(item)}.html")
+
+
+def _file_name(item: pytest.Item) -> str:
+    """One that is this test's alone on any file system, some of which ignore letter case."""
+    test, _, parameters = item.name.partition("[")
+    classes = [each.name for each in item.listchain() if isinstance(each, pytest.Class)]
+    name = ".".join([*classes, test]) + (parameters and f"-{parameters[:-1]}")
+    safe = re.sub(r"[^A-Za-z0-9_.-]+", "_", name)[:80]
+    if safe == name and parameters == parameters.lower():
+        return name
+    return f"{safe}-{hashlib.sha256(name.encode(errors='backslashreplace')).hexdigest()[:8]}"

@@ -42,6 +42,13 @@ def test_its_files_and_its_package_are_valid_and_run_alike_everywhere(name, capl
 
 
 @every_system
+def test_behaves_as_it_did(name, run_system):
+    whole = run_system(name)
+    thinned = run_system(name, interval=whole.time[len(whole.time) // 100])
+    thinned.assert_matches(signal=outputs_of(name))
+
+
+@every_system
 @pytest.mark.parametrize("convention", CONVENTIONS)
 def test_is_stable_under_other_importers_habits(name, convention):
     ours, theirs = tierod.run(name), run_as(convention, name)
@@ -65,11 +72,12 @@ def test_the_column_comes_to_rest_on_its_damping_alone(convention, speed):
 
 
 @pytest.mark.parametrize("speed", [30, 80, 140])
-def test_the_car_settles_at_the_single_track_gain(speed):
-    result = tierod.run(
+def test_the_car_settles_at_the_single_track_gain(speed, run_system):
+    result = run_system(
         "rack_pinion_car", stop_time=8, set={"manoeuvre.speed": f"{speed}km/h", "manoeuvre.amplitude": 0.02}
     )
     u, steer, wheelbase = speed / 3.6, 0.02 * np.radians(30.23), 3.378
     understeer = 2420 / wheelbase * (1.778 / 130e3 - 1.6 / 150e3)
     assert result["yaw_rate"][-1] == pytest.approx(u * steer / (wheelbase + understeer * u * u))
     assert result["handwheel_torque"][-1] > 0
+    result.assert_signal("vehicle.curvature", after=7, at_least=0, at_most=steer / wheelbase)

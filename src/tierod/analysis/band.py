@@ -60,7 +60,7 @@ class Pairing:
         if reach is None:
             # The coarser table cannot tell when within one of its steps a signal jumped.
             reach = 0.0 if alike else max(min(max(_step(ours), _step(theirs)), 0.01 * (stop - start)), 0.0)
-        self.reach, self.row_by_row = reach, alike and not reach
+        self.reach, self.alike, self.row_by_row = float(reach), alike, alike and not reach
         self.time = time[self.rows]
         if not self.row_by_row:
             self.on_reference = Window(reference_time, self.time, reach + slack)

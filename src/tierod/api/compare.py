@@ -1,0 +1,159 @@
+"""tierod compare"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
+from fnmatch import fnmatchcase
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tierod import files
+from tierod.analysis.band import Array, Curve, Pairing
+from tierod.analysis.comparison import Comparison, Verdict, overhang
+from tierod.api.settings import File
+from tierod.errors import InputError, unknown
+from tierod.formats.sheet import plain, some
+from tierod.formats.tables import SignalTable, as_table
+from tierod.model.variable import Variable
+from tierod.units import Unit, conversion
+from tierod.values import Quantity, as_quantity, coerce
+
+Tolerances = float | str | Mapping[str, float | str] | None
+Names = str | Iterable[str] | None
+
+TOLERANCE = "0.1%"
+NOISE = 1e-12  # The narrowest band that a percentage gives, for signals that are zero but for rounding.
+
+
+def compare(
+    result: Any,
+    reference: Any,
+    *,
+    tolerance: Tolerances = None,
+    time_tolerance: Tolerances = None,
+    signal: Names = None,
+    report: File | None = None,
+) -> Comparison:
+    """Does the result stay in a band of value and time round the reference? Each is a file, a Result or a data frame.
+
+    A tolerance is one value, or values by name or pattern: `{"*": "1%", "yaw_rate": "0.2deg/s"}`. A percentage is of
+    the range of the reference's signal. `signal` chooses among those of the reference, all of which count otherwise.
+    """
+    files.check_destination(report, ".html")
+    ours, theirs = _table(result, "the result"), _table(reference, "the reference")
+    names, partners = chosen(signal, theirs.signals, theirs.name), _partners(ours, theirs)
+    if not partners:
+        listed = f"one has {some(ours.signals, 5)}, and the other {some(theirs.signals, 5)}"
+        raise InputError(f"{ours.name} and {theirs.name} have no signal in common: {listed}")
+    if not isinstance(tolerance, Mapping) and tolerance is not None:
+        tolerance = {"*": tolerance}
+    if (every := as_quantity((tolerance or {}).get("*", 0), "the tolerance")).number > 0 and not every.unit:
+        number = f"{every.number:g}"
+        raise InputError(
+            f"a tolerance of {number} for every signal is ambiguous: give a share of each signal's range, as in "
+            f"{every.number * 100:g}%, or a signal's name, as in {names[0]}={number}"
+        )
+    widths, reaches = _by_signal(tolerance, theirs), _by_signal(time_tolerance, theirs)
+
+    verdicts, problems, notes, pairings = {}, list[str](), list[str](), dict[Any, Pairing]()
+    for name in names:
+        wanted = Curve(theirs.clocks[name], theirs.signals[name].values)
+        if name not in partners:
+            verdicts[name] = Verdict(name, theirs.signals[name].unit, None, wanted, problem="is not in the result")
+            continue
+        column, time = ours.signals[partners[name]], ours.clocks[partners[name]]
+        unit = theirs.signals[name].unit or column.unit
+        found = Curve(time, _converted(column.values, column.unit or unit, unit, name))
+        reach = _amount(reaches[name], "s", f"the time tolerance of {name}") if name in reaches else None
+        if (key := (id(time), id(wanted.time), reach)) not in pairings:
+            pairings[key] = Pairing(np.ascontiguousarray(time), np.ascontiguousarray(wanted.time), reach)
+            spans = f"the result covers {_span(time)}, and the reference {_span(wanted.time)}"
+            if overhang(wanted.time, time, reach or 0):
+                problems.append(spans)
+            elif overhang(time, wanted.time, reach or 0):
+                notes.append(spans + ", so the rest is not checked")
+        width = _width(widths.get(name, TOLERANCE), wanted.values, unit, name)
+        verdicts[name] = Verdict(name, unit, found, wanted, width).judged(pairings[key])
+        if verdicts[name].problem and not pairings[key].alike:
+            notes.append("the rows are at different times, and a peak that lies between the other's rows counts too")
+        if verdicts[name].problem and not column.unit and unit not in ("", "1"):
+            notes.append(f"{ours.name} states no units, so it is taken to be in those of the reference")
+    if not signal and (extra := sorted(ours.signals.keys() - partners.values())):
+        notes.append(f"the reference does not have {some(extra, 5)}")
+    comparison = Comparison(ours.name, theirs.name, verdicts, [*dict.fromkeys(problems)], [*dict.fromkeys(notes)])
+    if report:
+        from tierod.report.compare_page import compare_page
+
+        compare_page(comparison).save(Path(report))
+    return comparison
+
+
+def chosen(patterns: Names, names: Collection[str], owner: str) -> list[str]:
+    """The names that the patterns give, or all of them. Only `*` and `?` are wild, since names may have brackets."""
+    found: dict[str, None] = {}
+    for pattern in [patterns] if isinstance(patterns, str) else patterns or ["*"]:
+        wild = pattern.replace("[", "[[]")
+        matches = [pattern] if pattern in names else [name for name in names if fnmatchcase(name, wild)]
+        if not matches:
+            raise InputError(unknown(f"{owner} has no signal", pattern, names))
+        found |= dict.fromkeys(matches)
+    return list(found)
+
+
+def _table(source: Any, role: str) -> SignalTable:
+    return (
+        as_table(source) if isinstance(source, str | PathLike | SignalTable) else replace(as_table(source), name=role)
+    )
+
+
+def _partners(ours: SignalTable, theirs: SignalTable) -> dict[str, str]:
+    """The result's name for each signal of the reference. A log's `Yaw Rate` is `yaw_rate`, if nothing else may be."""
+    spellings = defaultdict(list)
+    for name in ours.signals.keys() - theirs.signals.keys():
+        spellings[plain(name)].append(name)
+    found = {name: [name] if name in ours.signals else spellings[plain(name)] for name in theirs.signals}
+    return {name: each[0] for name, each in found.items() if len(each) == 1}
+
+
+def _by_signal(given: Tolerances, table: SignalTable) -> dict[str, float | str]:
+    """A name beats a pattern, and a longer pattern a shorter one."""
+    values = given if isinstance(given, Mapping) else {} if given is None else {"*": given}
+    patterns = sorted(values, key=lambda pattern: (pattern in table.signals, len(pattern)))
+    return {name: values[pattern] for pattern in patterns for name in chosen(pattern, table.signals, table.name)}
+
+
+def _width(given: float | str, reference: Array, unit: str, name: str) -> float:
+    what = f"the tolerance of {name}"
+    quantity = as_quantity(given, what)
+    if quantity.unit and quantity.unit.name == "%":
+        share, values = _amount(quantity.number, "", what) / 100, reference[np.isfinite(reference)]
+        low, high = (values.min(), values.max()) if len(values) else (0, 0)
+        # A constant has no range to take a share of.
+        size = high - low if high - low > 1e-6 * abs(high) else abs(high)
+        return share and max(float(share * size), NOISE)
+    if quantity.unit and not unit:
+        raise InputError(f"{what} is in {quantity.unit.name}, but neither table states its unit: give a plain number")
+    return _amount(quantity, unit, what)
+
+
+def _amount(given: float | str | Quantity, unit: str, what: str) -> float:
+    """A difference, which a unit's offset does not change: 1 degC is 1 K."""
+    quantity, variable = as_quantity(given, what), Variable(what, "parameter", unit=unit)
+    if quantity.number < 0:
+        raise InputError(f"{what} is {quantity.number:g}, but must not be negative")
+    return float(coerce(quantity, variable)) - float(coerce(replace(quantity, number=0), variable))
+
+
+def _converted(values: Array, given: str, wanted: str, name: str) -> Array:
+    try:
+        factor, offset = conversion(Unit(given), Unit(wanted))
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from error
+    return values if (factor, offset) == (1, 0) else values * factor + offset
+
+
+def _span(time: Array) -> str:
+    return f"{time[0]:.9g} to {time[-1]:.9g} s"
