@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-MAX_DEGREE = 5
+MAX_DEGREE = 10
 MAX_LEVELS = 12
 
 
@@ -14,7 +14,9 @@ def main_effects(parameters: Mapping[str, NDArray[Any]], figure: NDArray[np.floa
     """Shares from 0 to 1, the greatest first; what they leave of 1 comes of parameters acting together.
 
     The figure is fitted with a sum of one curve for each parameter. That estimates Sobol's first-order indices, and
-    on a whole grid gives them exactly. There are none if the figure is constant, or the runs are too few.
+    on a whole grid of up to MAX_LEVELS values each gives them exactly.
+
+    There are none if the figure is constant, or the runs are too few.
     """
     known = np.isfinite(figure)
     figure = figure[known]
@@ -22,8 +24,9 @@ def main_effects(parameters: Mapping[str, NDArray[Any]], figure: NDArray[np.floa
         return {}
     figure = figure / np.abs(figure).max()
     figure -= figure.mean()
-    # Three runs for each coefficient, so that a small sample is not fitted by chance.
-    degree = np.clip(len(figure) // (3 * len(parameters)), 1, MAX_DEGREE) if len(parameters) > 1 else MAX_DEGREE
+    # Few coefficients for the number of runs, so that a small sample is not fitted by chance.
+    room = min(len(figure) / (3 * len(parameters)), len(figure) ** (1 / 3))
+    degree = np.clip(room, 1, MAX_DEGREE) if len(parameters) > 1 else MAX_DEGREE
     bases = [_basis(values[known], int(degree)) for values in parameters.values()]
     matrix = np.hstack(bases)
     weights, _, rank, _ = np.linalg.lstsq(matrix, figure)
