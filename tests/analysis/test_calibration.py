@@ -15,7 +15,7 @@ def fitted(model, measured, starts, low=-np.inf, high=np.inf):
         Free(Variable(name, "parameter"), float(start), low, high) for name, start in zip("abcd", starts, strict=False)
     ]
     signals = [Variable(name, "output") for name in "xy"[: measured.shape[1]]]
-    return calibrate("model", model, free, TIME, signals, measured)
+    return calibrate("model", {"linear": model}, free, TIME, signals, measured)
 
 
 def ringing(values):

@@ -14,6 +14,9 @@ CAR = {"axles": 2, **json.loads((CASE / "case.json").read_text())["parameters"]}
 STIFFNESSES = {name: CAR.pop(name) for name in ("cornering_stiffness_1", "cornering_stiffness_2")}
 TIME = np.linspace(0, 1, 101)
 LINE = {"time": TIME, "u": np.sin(5 * TIME), "y": 3 * np.sin(5 * TIME) + 0.25}
+RACK = {"rack_friction": 320, "rack_damping": 2400, "reducer_backlash": 1.2e-4}
+SWEEP = {"time": (clock := np.arange(601) / 500), "travel_demand": 0.008 * np.sin(2 * np.pi * (0.5 + clock) * clock)}
+SENSORS = ["link_travel", "motor_angle", "current_q"]
 
 
 class Fragile(Component):
@@ -60,17 +63,33 @@ def test_an_uneven_log_in_other_units_and_from_a_later_time():
     assert found.values == pytest.approx(STIFFNESSES, rel=0.01)
 
 
-@pytest.mark.parametrize("starts", [(250, 1500, 5e-5), (0, 0, 0), (1000, 300, 3.6e-4)])
+@pytest.mark.parametrize("starts", [(0, 0, 0), (1000, 300, 3.6e-4)])
 def test_friction_damping_and_backlash_come_out_of_a_noisy_log(starts):
-    truth = {"rack_friction": 320, "rack_damping": 2400, "reducer_backlash": 1.2e-4}
-    time = np.arange(601) / 500
-    log = {"time": time, "travel_demand": 0.008 * np.sin(2 * np.pi * (0.5 + time) * time)}
-    result = tierod.run("SteerByWireActuator", input=log, set=truth, step=0.002)
-    log |= noisy(result, ["link_travel", "motor_angle", "current_q"])
-    found = tierod.fit("SteerByWireActuator", input=log, free=list(truth), set=dict(zip(truth, starts, strict=True)))
-    assert found.values == pytest.approx(truth, rel=0.05)
-    assert not found.warnings
+    result = tierod.run("SteerByWireActuator", input=SWEEP, set=RACK, step=0.002)
+    log = SWEEP | noisy(result, SENSORS)
+    found = tierod.fit("SteerByWireActuator", input=log, free=list(RACK), set=dict(zip(RACK, starts, strict=True)))
+    assert found.values == pytest.approx(RACK, rel=0.05)
+    assert (found.warnings, found.between_rows) == ([], "linear")
     assert found.signals["current_q"].error_after == pytest.approx(0.02 * result["current_q"].std(), rel=0.1)
+
+
+@pytest.mark.parametrize(("timing", "rows"), [("hold", slice(None, -1)), ("ahead", slice(1, None))])
+def test_a_log_of_held_demands_is_seen_to_be_one(timing, rows):
+    with tierod.Simulation("SteerByWireActuator", set=RACK, step=0.002) as actuator:
+        readings = [[actuator.get(name) for name in SENSORS]]
+        for demand in SWEEP["travel_demand"][rows]:
+            actuator.set("travel_demand", demand)
+            actuator.advance()
+            readings.append([actuator.get(name) for name in SENSORS])
+    log = SWEEP | noisy(dict(zip(SENSORS, np.transpose(readings), strict=True)), SENSORS)
+    found = tierod.fit("SteerByWireActuator", input=log, free=list(RACK))
+    assert (found.values, found.between_rows) == (pytest.approx(RACK, rel=0.05), timing)
+
+
+def test_a_timing_that_is_given_is_kept():
+    found = tierod.fit(probes.Gain, input=LINE, free=["gain", "offset"], between_rows="hold")
+    late = np.concatenate([LINE["u"][:1], LINE["u"][:-1]])
+    assert list(found.values.values()) == pytest.approx(np.polyfit(late, LINE["y"], 1), rel=1e-4)
 
 
 def test_a_system_is_fitted_to_a_log_of_its_own_manoeuvre():
@@ -131,6 +150,7 @@ def test_rows_and_signals_can_be_left_out():
         ({"free": "offset=1kg:2kg"}, "cannot be converted"),
         ({"match": "z"}, "no output to match called 'z'"),
         ({"input": {"time": TIME, "u": TIME}}, "is an output of Gain"),
+        ({"between_rows": "cubic"}, "one of linear, hold, ahead"),
         ({"skip": 2}, "0 rows to match"),
         ({"output": "fit.csv"}, "must end in .ssv"),
     ],

@@ -11,6 +11,7 @@ from tierod.analysis.confidence import Confidence, confidence
 from tierod.analysis.fitting import Array, Model, rms, solve
 from tierod.model.variable import Variable
 
+DECISIVE = 8.0  # How much likelier, as a logarithm, the log must be under another timing of its inputs.
 VAGUE = 0.25  # An interval that reaches further than this share of the value to each side.
 ENTANGLED = 5.0  # The inflation from which other parameters are to blame for that.
 POOR = 0.25  # The share of a signal's spread that a fit may miss, noise apart.
@@ -59,6 +60,7 @@ class Fit:
     correlation: Array  # In the order of the estimates.
     time: Array
     signals: Mapping[str, Match]
+    between_rows: str  # How the inputs were taken to run.
     warnings: Sequence[str]
 
     @property
@@ -71,12 +73,24 @@ class Fit:
 
 
 def calibrate(
-    name: str, model: Model, free: Sequence[Free], time: Array, signals: Sequence[Variable], measured: Array
+    name: str,
+    models: Mapping[str, Model],
+    free: Sequence[Free],
+    time: Array,
+    signals: Sequence[Variable],
+    measured: Array,
 ) -> Fit:
+    """The models differ in the timing of their inputs. The first is taken, unless the log speaks for another."""
     start, low, high = np.array([(each.start, each.low, each.high) for each in free]).T
-    before = model(start)
-    solution = solve(model, measured, start, low, high)
-    sure, after = confidence(solution), model(solution.values)
+    timing = usual = next(iter(models))
+    solution = solve(models[usual], measured, start, low, high)
+    misfits = {key: solution.misfit(model(solution.values) - measured) for key, model in models.items()}
+    other = min(misfits, key=misfits.__getitem__)
+    if misfits[other] < misfits[usual] - DECISIVE and np.isfinite(models[other](start)).all():
+        rival = solve(models[other], measured, start, low, high)
+        if len(time) * np.log(solution.noise / rival.noise).sum() > DECISIVE:
+            timing, solution = other, rival
+    sure, before, after = confidence(solution), models[timing](start), models[timing](solution.values)
     ends = np.clip([solution.values - sure.margins, solution.values + sure.margins], low, high).T.tolist()
     estimates = {
         each.variable.name: Estimate(value, (least, most), each.start, each.variable.unit)
@@ -87,7 +101,7 @@ def calibrate(
     warnings = [*_misfits(matches), *_doubts(free, solution.values, sure)]
     if not solution.settled:
         warnings.append("the search had not settled when it ended: start it again from these values")
-    return Fit(name, estimates, sure.correlation, time, matches, warnings)
+    return Fit(name, estimates, sure.correlation, time, matches, timing, warnings)
 
 
 def _doubts(free: Sequence[Free], values: Array, sure: Confidence) -> Iterator[str]:

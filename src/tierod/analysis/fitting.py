@@ -19,9 +19,20 @@ QUIETEST = 1e-7  # No signal counts as more exact than this share of its spread.
 @dataclass(frozen=True)
 class Solution:
     values: Array
-    residuals: Array  # By row and signal, over each signal's noise.
+    noise: Array  # Of each signal.
+    floor: Array  # The least that it can be.
+    residuals: Array  # By row and signal, over the noise.
     slopes: Array  # Of the residuals, by row, signal and value.
     settled: bool
+
+    def misfit(self, errors: Array) -> float:
+        """The negative log-likelihood of other errors at these values, once the values have adapted to them."""
+        scaled, slopes = (errors / self.noise).ravel(), self.slopes.reshape(errors.size, -1)
+        if not np.isfinite(scaled).all():
+            return np.inf
+        slopes = slopes / np.maximum(rms(slopes), 1e-300)
+        left = (scaled - slopes @ np.linalg.lstsq(slopes, scaled)[0]).reshape(errors.shape) * self.noise
+        return float(len(errors) * np.log(np.maximum(rms(left), self.floor)).sum())
 
 
 def solve(model: Model, measured: Array, start: Array, low: Array, high: Array) -> Solution:
@@ -43,7 +54,9 @@ def solve(model: Model, measured: Array, start: Array, low: Array, high: Array) 
             break
     per_value = search.slopes(place) / np.hypot(search.values(place), search.knee)
     residuals = search.residuals(place).reshape(measured.shape)
-    return Solution(search.values(place), residuals, per_value.reshape(*measured.shape, -1), settled)
+    return Solution(
+        search.values(place), search.noise, search.floor, residuals, per_value.reshape(*measured.shape, -1), settled
+    )
 
 
 def rms(columns: Array) -> Array:
@@ -59,7 +72,8 @@ class _Search:
         first = model(start)
         varies = np.ptp(measured, axis=0) > 0
         spread = np.where(varies, measured.std(axis=0), np.maximum(rms(first), rms(measured)))
-        self._spread = self._noise = np.where(spread > 0, spread, 1.0)
+        self._spread = self.noise = np.where(spread > 0, spread, 1.0)
+        self.floor = QUIETEST * self._spread
         self.knee = KNEE * np.array([abs(value) or self._size(index, first) for index, value in enumerate(start)])
         # SciPy's first step is as long as the first place is far from zero, and it cannot start on a bound.
         self._shift = np.arcsinh(start / self.knee) - 1
@@ -78,7 +92,7 @@ class _Search:
         if not np.array_equal(values, self._last[0]):
             self._last = values, self._model(values)
         # A run that is on its way to diverging must not overflow the sum of squares.
-        return np.clip((self._last[1] - self._measured) / self._noise, -1e100, 1e100).ravel()
+        return np.clip((self._last[1] - self._measured) / self.noise, -1e100, 1e100).ravel()
 
     def slopes(self, place: Array) -> Array:
         """Central differences, wide enough to see past the kinks of friction and backlash.
@@ -95,16 +109,16 @@ class _Search:
             (left, below), (right, above) = ends
             change = above - below
             # What is lost in rounding is no effect.
-            if (rms(change.reshape(self._measured.shape)) * self._noise > 1e-12 * self._spread).any():
+            if (rms(change.reshape(self._measured.shape)) * self.noise > 1e-12 * self._spread).any():
                 slopes[:, index] = change / (right - left)
                 self._steps[index] = np.clip(0.2 * rms(centre) / rms(slopes[:, index]), *STEPS)
         return slopes
 
     def reweigh(self, place: Array) -> bool:
         """Take what is left in each signal as its noise, and say whether the weights stayed as they were."""
-        left = rms(self.residuals(place).reshape(self._measured.shape)) * self._noise
-        before, self._noise = self._noise, np.maximum(left, QUIETEST * self._spread)
-        return bool(np.ptp(np.log(self._noise / before)) < 0.1)
+        left = rms(self.residuals(place).reshape(self._measured.shape)) * self.noise
+        before, self.noise = self.noise, np.maximum(left, self.floor)
+        return bool(np.ptp(np.log(self.noise / before)) < 0.1)
 
     def leap(self, place: Array) -> Array:
         """A better place far along one axis, or the same. No slope leads off a plateau, such as a stuck rack's."""

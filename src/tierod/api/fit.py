@@ -4,7 +4,6 @@ import logging
 from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace as changed
-from math import ceil
 from pathlib import Path
 from typing import Any
 
@@ -22,12 +21,12 @@ from tierod.api.recipe import Recipe
 from tierod.api.replacement import Replace, replacements
 from tierod.api.settings import File, Files, Names, Settings, given, listed
 from tierod.api.targets import Loader, workspace
-from tierod.errors import InputError, RunError, TierodError, unknown
+from tierod.api.trials import TIMINGS, Trials
+from tierod.errors import InputError, unknown
 from tierod.formats.sheet import some
 from tierod.formats.tables import SignalTable
 from tierod.master.method import Method
 from tierod.master.network import Network
-from tierod.master.simulation import Simulation
 
 
 def fit(
@@ -37,6 +36,7 @@ def fit(
     free: FreeNames,
     match: Names = None,
     column: Columns = None,
+    between_rows: str | None = None,
     skip: float = 0.0,
     stop_time: float | None = None,
     step: float | None = None,
@@ -54,6 +54,8 @@ def fit(
     """
     files.check_destination(output, ".ssv")
     files.check_destination(report, ".html")
+    if between_rows not in (None, *TIMINGS):
+        raise InputError(f"--between-rows is '{between_rows}', but must be one of {', '.join(TIMINGS)}")
     settings, table = given(set, parameters), table_of(input, column)
     with workspace() as folder:
         loaded = Loader(folder, Recipe(backend=backend)).load(target, settings, replacements(replace, map))
@@ -67,11 +69,11 @@ def fit(
         start_time = min(network.experiment.with_choices().start_time, float(table.time[0]))
         method = Method(_step(network, table.time) if step is None else step, start_time)
         clocks = {name: table.clocks[title] for name, title in titles.items()}
-        runs = _Runs(network, method, [each.variable.name for each in unknowns], time, clocks)
+        runs = Trials(network, method, [each.variable.name for each in unknowns], time, clocks)
         with closing(runs), progress(f"Fitting {network.name}"):
-            runs.check(np.array([each.start for each in unknowns]))
+            models = runs.models(between_rows, np.array([each.start for each in unknowns]))
             signals = [changed(each.variable, name=name) for name, each in network.signals.items()]
-            found = calibrate(network.name, runs.trial, unknowns, time, signals, measured[rows])
+            found = calibrate(network.name, models, unknowns, time, signals, measured[rows])
         if output:
             files.write(Path(output), fitted_set(loaded, settings, found.values))
     for warning in found.warnings:
@@ -80,7 +82,7 @@ def fit(
         from tierod.report.fit_page import fit_page
 
         facts = {"Log": table.name, "Time": f"{time[0]:g} to {time[-1]:g} s", "Step": f"{method.step:g} s"}
-        facts |= {"Driven": ", ".join(network.stimulus.columns) or "nothing"}
+        facts |= {"Driven": ", ".join(network.stimulus.columns) or "nothing", "Between rows": found.between_rows}
         facts |= {"Runs": f"{runs.count}, of which {runs.failed} failed" if runs.failed else str(runs.count)}
         fit_page(found, facts | {name: str(value) for name, value in (set or {}).items()}).save(Path(report))
     return found
@@ -114,54 +116,3 @@ def _step(network: Network, time: Array) -> float:
     own, logged = network.experiment.with_choices().step, float(f"{np.median(np.diff(time)):.3g}")
     adapts = all(network.described(name).takes_any_step for name in network.members)
     return logged if adapts and 0 < logged < own else own
-
-
-class _Runs:
-    """The network's signals at the log's times, for any values of the free parameters."""
-
-    def __init__(
-        self, network: Network, method: Method, names: Sequence[str], time: Array, clocks: Mapping[str, Array]
-    ) -> None:
-        self._network, self._method, self._names, self._time = network, method, names, time
-        self._clocks = {name: clock[: clock.searchsorted(time[-1]) + 1] for name, clock in clocks.items()}
-        last = max(clock[-1] for clock in self._clocks.values())
-        self._stop_time = method.start_time + ceil((last - method.start_time) / method.step - 1e-6) * method.step
-        self._simulation: Simulation | None = None
-        self.count = self.failed = 0
-
-    def check(self, values: Array) -> None:
-        """The first run must succeed, since a failure gives the search no direction."""
-        try:
-            signals = self._run(values)
-        except RunError as error:
-            raise RunError(f"the run with the starting values failed: {error}") from error
-        for row, column in np.argwhere(~np.isfinite(signals))[:1]:
-            raise RunError(
-                f"{list(self._network.signals)[column]} is not a number at {self._time[row]:g} s with the starting"
-                " values: leave it out with --match, or that time with --skip"
-            )
-
-    def trial(self, values: Array) -> Array:
-        self.count += 1
-        try:
-            return self._run(values)
-        except TierodError:
-            self.failed += 1
-            self.close()  # Not every FMU can be reset after an error.
-            return np.full((len(self._time), len(self._network.signals)), np.nan)
-
-    def close(self) -> None:
-        if self._simulation:
-            self._simulation.close()
-        self._simulation = None
-
-    def _run(self, values: Array) -> Array:
-        named = dict(zip(self._names, values.tolist(), strict=True))
-        if self._simulation:
-            self._simulation.reset(named)
-        else:
-            self._simulation = Simulation(self._network.with_starts(named), self._method)
-        result = self._simulation.run(self._stop_time)
-        # A channel that was logged at a rate of its own is sampled and joined up here just as it was there.
-        samples = ((clock, np.interp(clock, result.time, result[name])) for name, clock in self._clocks.items())
-        return np.column_stack([np.interp(self._time, *each) for each in samples])

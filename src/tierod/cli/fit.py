@@ -17,6 +17,7 @@ from tierod.cli.tables import show_table
 @click.option(
     "--column", multiple=True, metavar="NAME=COLUMN", callback=options.pairs, help="A column that has another name."
 )
+@click.option("--between-rows", metavar="linear|hold|ahead", help="How the inputs run; by default, as fits best.")
 @click.option("--skip", type=float, default=0, metavar="S", help="Run the log's first seconds without matching them.")
 @click.option("--stop-time", type=float, metavar="S", help="By default, the log's end.")
 @click.option("--step", type=float, metavar="S", help="By default, the target's own or the log's, if that is shorter.")
@@ -32,5 +33,7 @@ def fit(**keywords: Any) -> None:
     found = tierod.fit(**keywords)
     for table in (parameter_table(found), signal_table(found)):
         show_table(table.headers[0], table.headers[1:], table.rows)
+    if found.between_rows != (keywords["between_rows"] or "linear"):
+        print(f"The log fits best with --between-rows {found.between_rows}, so that was used.", end="\n\n")
     for path in filter(None, (keywords["output"], keywords["report"])):
         print(path)

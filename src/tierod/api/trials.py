@@ -1,0 +1,87 @@
+"""The trial runs of a fit."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from math import ceil
+
+import numpy as np
+
+from tierod.analysis.fitting import Array, Model
+from tierod.errors import RunError, TierodError
+from tierod.master.method import Method
+from tierod.master.network import Network
+from tierod.master.simulation import Simulation
+
+# Between two rows an input runs in a line, keeps the earlier row's value, or has the later row's already.
+TIMINGS = ("linear", "hold", "ahead")
+
+
+class Trials:
+    """The network's signals at the log's times, for any values of the free parameters."""
+
+    def __init__(
+        self, network: Network, method: Method, names: Sequence[str], time: Array, clocks: Mapping[str, Array]
+    ) -> None:
+        self._network, self._method, self._names, self._time = network, method, names, time
+        self._clocks = {name: clock[: clock.searchsorted(time[-1]) + 1] for name, clock in clocks.items()}
+        last = max(clock[-1] for clock in self._clocks.values())
+        self._stop_time = method.start_time + ceil((last - method.start_time) / method.step - 1e-6) * method.step
+        self._simulation: Simulation | None = None
+        self._timing, self.count, self.failed = "", 0, 0
+
+    def models(self, timing: str | None, start: Array) -> dict[str, Model]:
+        """One for the timing that is given, or for each that can make a difference."""
+        varies = any(np.ptp(each) for each in self._network.stimulus.columns.values())
+        timings = [timing] if timing else TIMINGS if varies else TIMINGS[:1]
+        self._check(timings[0], start)
+        return {each: partial(self._trial, each) for each in timings}
+
+    def close(self) -> None:
+        if self._simulation:
+            self._simulation.close()
+        self._simulation = None
+
+    def _check(self, timing: str, values: Array) -> None:
+        """The first run must succeed, since a failure gives the search no direction."""
+        try:
+            signals = self._run(timing, values)
+        except RunError as error:
+            raise RunError(f"the run with the starting values failed: {error}") from error
+        for row, column in np.argwhere(~np.isfinite(signals))[:1]:
+            raise RunError(
+                f"{list(self._network.signals)[column]} is not a number at {self._time[row]:g} s with the starting"
+                " values: leave it out with --match, or that time with --skip"
+            )
+
+    def _trial(self, timing: str, values: Array) -> Array:
+        self.count += 1
+        try:
+            return self._run(timing, values)
+        except TierodError:
+            self.failed += 1
+            self.close()  # Not every FMU can be reset after an error.
+            return np.full((len(self._time), len(self._network.signals)), np.nan)
+
+    def _run(self, timing: str, values: Array) -> Array:
+        named = dict(zip(self._names, values.tolist(), strict=True))
+        if self._simulation and timing == self._timing:
+            self._simulation.reset(named)
+        else:
+            self.close()
+            network = _timed(self._network, timing).with_starts(named)
+            self._timing, self._simulation = timing, Simulation(network, self._method)
+        result = self._simulation.run(self._stop_time)
+        # A channel that was logged at a rate of its own is sampled and joined up here just as it was there.
+        samples = ((clock, np.interp(clock, result.time, result[name])) for name, clock in self._clocks.items())
+        return np.column_stack([np.interp(self._time, *each) for each in samples])
+
+
+def _timed(network: Network, timing: str) -> Network:
+    """Two rows at one time make a jump."""
+    if timing == "linear":
+        return network
+    stimulus, early, late = network.stimulus, slice(None, -1), slice(1, None)
+    times, values = (late, early) if timing == "hold" else (early, late)
+    columns = {name: each.repeat(2)[values] for name, each in stimulus.columns.items()}
+    return replace(network, stimulus=replace(stimulus, time=stimulus.time.repeat(2)[times], columns=columns))
