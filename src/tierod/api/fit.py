@@ -1,0 +1,118 @@
+"""tierod fit"""
+
+import logging
+from collections.abc import Mapping, Sequence
+from contextlib import closing
+from dataclasses import replace as changed
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tierod import files
+from tierod.analysis.calibration import Fit, calibrate
+from tierod.analysis.fitting import Array
+from tierod.api.design import AnyTarget
+from tierod.api.fitted_set import fitted_set
+from tierod.api.free import FreeNames, free_parameters
+from tierod.api.inputs import Columns, converted, driven, matched, table_of
+from tierod.api.progress import progress
+from tierod.api.recipe import Recipe
+from tierod.api.replacement import Replace, replacements
+from tierod.api.settings import File, Files, Names, Settings, given, listed
+from tierod.api.targets import Loader, workspace
+from tierod.api.trials import TIMINGS, Trials
+from tierod.errors import InputError, unknown
+from tierod.formats.sheet import some
+from tierod.formats.tables import SignalTable
+from tierod.master.method import Method
+from tierod.master.network import Network
+
+
+def fit(
+    target: AnyTarget,
+    *,
+    input: Any,
+    free: FreeNames,
+    match: Names = None,
+    column: Columns = None,
+    between_rows: str | None = None,
+    skip: float = 0.0,
+    stop_time: float | None = None,
+    step: float | None = None,
+    backend: str = "native",
+    set: Settings = None,
+    parameters: Files = None,
+    replace: Replace = None,
+    map: File | None = None,
+    output: File | None = None,
+    report: File | None = None,
+) -> Fit:
+    """Fit the `free` parameters to a log. Its columns named like inputs drive, and those like outputs are matched.
+
+    `output` is an SSV file to write, for `parameters` to read, and `report` a page of plots.
+    """
+    files.check_destination(output, ".ssv")
+    files.check_destination(report, ".html")
+    if between_rows not in (None, *TIMINGS):
+        raise InputError(f"--between-rows is '{between_rows}', but must be one of {', '.join(TIMINGS)}")
+    settings, table = given(set, parameters), table_of(input, column)
+    with workspace() as folder:
+        loaded = Loader(folder, Recipe(backend=backend)).load(target, settings, replacements(replace, map))
+        network, titles = _compared(loaded, table, column, listed(match))
+        measured = np.column_stack([converted(network, name, table, title) for name, title in titles.items()])
+        unknowns = free_parameters(network, free)
+        rows = (table.time >= table.time[0] + skip) & (table.time <= (np.inf if stop_time is None else stop_time))
+        time = table.time[rows]
+        if len(time) <= len(unknowns) + 1:
+            raise InputError(f"{table.name} has {len(time)} rows to match, and this fit needs {len(unknowns) + 2}")
+        start_time = min(network.experiment.with_choices().start_time, float(table.time[0]))
+        method = Method(_step(network, table.time) if step is None else step, start_time)
+        clocks = {name: table.clocks[title] for name, title in titles.items()}
+        runs = Trials(network, method, [each.variable.name for each in unknowns], time, clocks)
+        with closing(runs), progress(f"Fitting {network.name}"):
+            models = runs.models(between_rows, np.array([each.start for each in unknowns]))
+            signals = [changed(each.variable, name=name) for name, each in network.signals.items()]
+            found = calibrate(network.name, models, unknowns, time, signals, measured[rows])
+        if output:
+            files.write(Path(output), fitted_set(loaded, settings, found.values))
+    for warning in found.warnings:
+        logging.getLogger("tierod").warning("%s", warning)
+    if report:
+        from tierod.report.fit_page import fit_page
+
+        facts = {"Log": table.name, "Time": f"{time[0]:g} to {time[-1]:g} s", "Step": f"{method.step:g} s"}
+        facts |= {"Driven": ", ".join(network.stimulus.columns) or "nothing", "Between rows": found.between_rows}
+        facts |= {"Runs": f"{runs.count}, of which {runs.failed} failed" if runs.failed else str(runs.count)}
+        fit_page(found, facts | {name: str(value) for name, value in (set or {}).items()}).save(Path(report))
+    return found
+
+
+def _compared(
+    network: Network, table: SignalTable, column: Columns, match: Sequence[str]
+) -> tuple[Network, dict[str, str]]:
+    """The network driven by the log and recording what that has measured, and the column of each."""
+    inputs, outputs = matched(network, table, column)
+    if not outputs:
+        raise InputError(
+            f"no column of {table.name} ({some(table.signals)}) is an output of {network.name}"
+            f" ({some(network.signals)}): pair them with --column OUTPUT=COLUMN"
+        )
+    names = list(dict.fromkeys(_output(word, outputs, table) for word in match)) or list(outputs)
+    network = driven(network, table, column) if inputs else network
+    return changed(network, recorded=names), {name: outputs[name] for name in names}
+
+
+def _output(word: str, outputs: Mapping[str, str], table: SignalTable) -> str:
+    """By our name or by the column's."""
+    names = {title: name for name, title in outputs.items()} | {name: name for name in outputs}
+    if word not in names:
+        raise InputError(unknown(f"{table.name} has no output to match called", word, outputs))
+    return names[word]
+
+
+def _step(network: Network, time: Array) -> float:
+    """The target's own, or the log's where that is shorter, so that no row of it is passed over."""
+    own, logged = network.experiment.with_choices().step, float(f"{np.median(np.diff(time)):.3g}")
+    adapts = all(network.described(name).takes_any_step for name in network.members)
+    return logged if adapts and 0 < logged < own else own
