@@ -1,5 +1,8 @@
 /* The plain C loops that tierod is measured against. */
 
+#define _ISOC11_SOURCE
+#include <time.h>
+
 #include "fmi2Functions.h"
 
 typedef struct {
@@ -38,6 +41,22 @@ FMI2_Export int drive(const Fmu *fmu, const unsigned *inputs, int input_count, c
         if (fmu->set(fmu->instance, inputs, input_count, rows + row * input_count) > fmi2Warning) return 1;
         if (fmu->step(fmu->instance, k * 1e-3, 1e-3, fmi2True) > fmi2Warning) return 1;
         if (fmu->get(fmu->instance, outputs, output_count, values) > fmi2Warning) return 1;
+    }
+    return 0;
+}
+
+/* As drive, once through the rows. Each step's time in seconds replaces what `seconds` holds, if it is shorter. */
+FMI2_Export int time_each(const Fmu *fmu, const unsigned *inputs, int input_count, const unsigned *outputs,
+                          int output_count, const double *rows, long steps, double *values, double *seconds) {
+    for (long k = 0; k < steps; k++) {
+        struct timespec start, end;
+        timespec_get(&start, TIME_UTC);
+        if (fmu->set(fmu->instance, inputs, input_count, rows + k * input_count) > fmi2Warning) return 1;
+        if (fmu->step(fmu->instance, k * 1e-3, 1e-3, fmi2True) > fmi2Warning) return 1;
+        if (fmu->get(fmu->instance, outputs, output_count, values) > fmi2Warning) return 1;
+        timespec_get(&end, TIME_UTC);
+        const double taken = (end.tv_sec - start.tv_sec) + 1e-9 * (end.tv_nsec - start.tv_nsec);
+        if (taken < seconds[k]) seconds[k] = taken;
     }
     return 0;
 }

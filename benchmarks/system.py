@@ -4,6 +4,19 @@ from benchmarks.harness import FOLDER, best, show, simulate_ssp_step, target
 
 import tierod
 
+ROUNDS = 20_000
+
+
+def controller_in_the_loop(package):
+    car = tierod.Simulation(package)
+
+    def drive():
+        for _ in range(ROUNDS):
+            car.set("actuator.travel_demand", 0.002 - 0.001 * car.get("yaw_rate"))
+            car.advance()
+
+    return drive
+
 
 def measure():
     for name in tierod.list()["systems"]:
@@ -16,3 +29,7 @@ def measure():
         show(f"tierod ({step / ours:.0f} times real time)", ours)
         show("simulate_ssp", fmpy)
         yield target("simulate_ssp over tierod", fmpy / ours, at_least=25)
+        if name == "steer_by_wire_car":
+            ours = best(controller_in_the_loop(package), repeats=5) / ROUNDS
+            show("set, advance and get from Python", ours)
+            yield target("simulate_ssp over that round", fmpy / ours, at_least=5)

@@ -27,6 +27,8 @@ def coerce(value: Any, variable: Variable, unit: Unit | None = None, name: str =
 
     `unit` is the variable's, where its FMU defines it. `name` is what the user calls the variable.
     """
+    if isinstance(value, float) and variable.type == "Real" and abs(value) < 1e308 and variable.accepts(value):
+        return float(value)
     name = name or variable.name
     if variable.type == "String":
         return str(value)

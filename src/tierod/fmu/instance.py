@@ -24,6 +24,7 @@ class Instance:
         self._announce, self._saved = announce, list[Any]()
         self.name, self.description = name, fmu.description
         self._log, self._fatal = Log(name), False
+        self._reference, self._value = (ctypes.c_uint * 1)(), (ctypes.c_double * 1)()
         library = fmu.library()
         try:
             with chdir("."):  # FMPy stays in the library's folder when loading fails.
@@ -80,7 +81,16 @@ class Instance:
         return self.get_all([name])[name]
 
     def set(self, name: str, value: float | str) -> None:
-        self.set_all({name: value})
+        """A controller in the loop does this at every step, so a real value goes straight to the library."""
+        if self.description.variables[name].type != "Real":
+            return self.set_all({name: value})
+        self._announce()
+        self._reference[0], self._value[0] = self.description.references[name], float(value)
+        if (
+            status := self._slave.dll.fmi2SetReal(self._slave.component, self._reference, 1, self._value)
+        ) > fmi2.fmi2Warning:
+            raise RunError(self.failure(status, "in fmi2SetReal"))
+        return None
 
     def _grouped(self, names: Iterable[str]) -> list[tuple[str, list[str], list[int]]]:
         groups: dict[str, list[str]] = {}

@@ -35,7 +35,7 @@ class Link:
     offset: float = 0.0
     relabelling: tuple[tuple[int, int], ...] = ()
 
-    @property
+    @cached_property
     def converts(self) -> bool:
         return (self.factor, self.offset, self.relabelling) != (1, 0, ())
 

@@ -16,12 +16,13 @@ from tierod.master import plan
 from tierod.master.clock import Clock
 from tierod.master.memory import Memory
 from tierod.master.method import Method
-from tierod.master.network import Network
+from tierod.master.network import Inlet, Network
 from tierod.master.recording import Recording, Rows
 from tierod.master.result import Failed, Interrupted, Result
-from tierod.master.starting import Starting, apply
+from tierod.master.starting import Starting
 from tierod.master.stepping import ControlledStepping, Stepping
 from tierod.ssp.flatten import Port
+from tierod.values import coerce
 
 _CASTS: dict[str, Any] = {"Real": float, "Boolean": bool}
 
@@ -72,6 +73,7 @@ class Simulation:
         for instance in self._instances.values() if self._used else ():
             instance.call("reset")
         self._used, self._pending, self._overridden = True, dict[Port, float | str](), frozenset[Port]()
+        self._admitted: dict[str, Inlet] = {}  # What has been set, and so is cut from any source.
         self._stepping, self._clock = self._planned, Clock(self.method.start_time, self._tick)
         self._starting.start(self.time, starts)
         self._stepping.forget()
@@ -79,15 +81,13 @@ class Simulation:
 
     def set(self, name: str, value: Any) -> None:
         """Change an input or a tunable parameter from the next step on. A connected input is cut from its source."""
-        values = self.network.settings({name: value})
-        for port in values:
-            variable = self.network.variable(port)
-            if variable.causality != "input" and variable.variability != "tunable":
-                raise InputError(f"'{name}' is fixed once a run has started: give it to reset() instead")
-            if port in self.network.sources and port not in self._overridden:
-                self._override(self._overridden | {port})
+        inlet = self._admitted.get(name) or self.network.settable(name)
+        number = coerce(value, inlet.variable, inlet.unit, name)
+        if name not in self._admitted:
+            self._admit(name, inlet)
         # FMI allows no get between a set and a step, so the value waits for the step.
-        self._pending |= values
+        for link in inlet.links:
+            self._pending[link.target] = link.carry(number)
 
     def release(self, name: str) -> None:
         """Give a connected input back to its source."""
@@ -172,7 +172,7 @@ class Simulation:
             array[:] = saved
         self._memory.texts.update(snapshot.texts)
         self._stepping, self._clock, self._overridden = snapshot.stepping, snapshot.clock.copy(), snapshot.overridden
-        self._pending, self._running = dict(snapshot.pending), True
+        self._pending, self._admitted, self._running = dict(snapshot.pending), {}, True
 
     def close(self) -> None:
         self._terminate()
@@ -196,11 +196,21 @@ class Simulation:
             return ControlledStepping(steps, self._instances, self._memory, self.method.tolerance)
         return Stepping(steps, self._instances, self._memory)
 
+    def _admit(self, name: str, inlet: Inlet) -> None:
+        ports = {link.target for link in inlet.links}
+        for variable in map(self.network.variable, ports):
+            if variable.causality != "input" and variable.variability != "tunable":
+                raise InputError(f"'{name}' is fixed once a run has started: give it to reset() instead")
+        if connected := (ports & self.network.sources.keys()) - self._overridden:
+            self._override(self._overridden | connected)
+        self._admitted[name] = inlet
+
     def _override(self, ports: frozenset[Port]) -> None:
         self._check_open()
         links = [link for link in self.network.links if link.target not in ports]
         self._overridden, self._stepping = ports, self._plan(replace(self.network, links=links))
         self._stepping.forget(self._clock.count)
+        self._admitted.clear()
 
     def _read(self, port: Port) -> Any:
         if port in self._pending:
@@ -260,7 +270,8 @@ class Simulation:
             raise RunError("the simulation has failed, and must be reset before it goes on")
         self._running = False
         if self._pending:
-            apply(self._instances, self._pending, RunError)
+            for (member, name), value in self._pending.items():
+                self._instances[member].set(name, value)
             self._pending.clear()
         done, error = self._stepping.take(self._clock.array, self._clock.count, every, rows)
         self._clock.advance(done)

@@ -36,9 +36,9 @@ class Starting:
         memory.slots[list(memory.places.values())], memory.trail[1] = 0, time
         memory.watch([])
         self._each("setupExperiment", startTime=time)
-        apply(self._instances, {port: value for port, value in values.items() if port not in inputs}, InputError)
+        _apply(self._instances, {port: value for port, value in values.items() if port not in inputs})
         self._each("enterInitializationMode")
-        apply(self._instances, inputs, InputError)
+        _apply(self._instances, inputs)
         self._once(self._exchange)
         if self._loops:
             self._solve_loops()
@@ -90,7 +90,7 @@ class Starting:
             instance.call(method, **keywords)
 
 
-def apply(instances: Mapping[str, Instance], values: Values, fault: type[Exception]) -> None:
+def _apply(instances: Mapping[str, Instance], values: Values) -> None:
     by_member: dict[str, dict[str, float | str]] = defaultdict(dict)
     for port, value in values.items():
         by_member[port.element][port.name] = value
@@ -98,4 +98,4 @@ def apply(instances: Mapping[str, Instance], values: Values, fault: type[Excepti
         for member, named in by_member.items():
             instances[member].set_all(named)
     except RunError as error:
-        raise fault(str(error)) from error
+        raise InputError(str(error)) from error

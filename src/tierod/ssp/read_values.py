@@ -6,7 +6,7 @@ from typing import Any
 
 from tierod.errors import unknown
 from tierod.ssp.document import Linear, Location, MappingEntry, Parameter, Relabelling, Transformation
-from tierod.ssp.xml import Tag, truth
+from tierod.ssp.xml import Tag, finite, truth
 from tierod.units import Definition, Unit
 from tierod.values import Quantity
 
@@ -75,7 +75,7 @@ def converts_units(tag: Tag) -> bool:
 
 def transformation(tag: Tag) -> Transformation:
     if linear := tag.child("LinearTransformation"):
-        return Linear(linear.optional("factor", float, 1.0), linear.optional("offset", float, 0.0))
+        return Linear(linear.optional("factor", finite, 1.0), linear.optional("offset", finite, 0.0))
     for kind in ("Boolean", "Integer", "Enumeration"):
         if table := tag.child(f"{kind}MappingTransformation"):
             entries, convert = table.children("MapEntry"), _TYPES[kind]

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from math import isfinite
 from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import unquote
@@ -73,13 +74,21 @@ class Tag:
         try:
             return convert(self[attribute].strip())
         except ValueError:
-            expected = {"float": "a number such as 1250.5", "int": "a whole number"}.get(
-                convert.__name__, "true or false"
-            )
+            expected = {
+                "float": "a number such as 1250.5",
+                "finite": "a finite number such as 2.5",
+                "int": "a whole number",
+            }.get(convert.__name__, "true or false")
             raise self.error(f"{attribute} is '{self[attribute]}', but must be {expected}") from None
 
     def optional(self, attribute: str, convert: Callable[[str], T], default: Any = None) -> T | Any:
         return self.read(attribute, convert) if attribute in self.element.attrib else default
+
+
+def finite(text: str) -> float:
+    if not isfinite(number := float(text)):
+        raise ValueError
+    return number
 
 
 def truth(text: str) -> bool:
@@ -91,6 +100,8 @@ def locate(source: str, base: Location, origin: str) -> Location:
     relative = unquote(source).replace("\\", "/")
     if ":" in relative or relative.startswith("/") or "\0" in relative:
         raise InputError(f"{origin}: the source '{source}' must be a relative path")
+    if len(relative) > 1000 or any(len(part.encode()) > 255 for part in relative.split("/")):
+        raise InputError(f"{origin}: the source '{source[:40]}...' is too long for a file's name")
     path = Path(os.path.normpath(base.path.parent / relative))
     if base.root and not path.is_relative_to(base.root):
         raise InputError(f"{origin}: the source '{source}' lies outside the package")
