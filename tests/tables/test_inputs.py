@@ -72,6 +72,22 @@ def test_columns_match_in_any_case_or_by_option_with_their_units(caplog):
     assert run("Gain", input="log.csv", column={"time": "Clock"})["y"] == pytest.approx(2000)
 
 
+def test_the_option_gives_a_sign_and_a_unit(caplog):
+    result = run("Gain", input={"ticks": [0, 500], "u": [0, -25]}, column={"time": "ticks [ms]", "u": "-u [cm]"})
+    assert result["y"] == pytest.approx(result.time)
+    assert not caplog.text
+
+
+@pytest.mark.parametrize(("unit", "value"), [("KM/H", 3.6), ("kph", 3.6), ("Mm/S", 1000), ("-", 1)])
+def test_everyday_units_in_any_case(unit, value):
+    assert run("Integrator", input={"TIME [S]": [0, 1], f"U [{unit}]": [value] * 2})["x"][-1] == pytest.approx(1)
+
+
+def test_a_column_past_an_inputs_limits_is_pointed_out(caplog):
+    run("Integrator", input={"time": [0, 1], "u": [0, -300]})
+    assert "takes u to -300, but it should be at least -100" in caplog.text
+
+
 def test_a_systems_input_a_connected_input_and_a_components_output():
     system, time = chain(), [0, 1]
     result = tierod.run(

@@ -128,6 +128,11 @@ def test_mdf_is_the_same_table_and_keeps_each_channels_clock():
     assert table.only(["slow"]).time.tolist() == [0.5, 1.5]
 
 
+def test_decimal_commas_that_show_only_far_down():
+    table = read_table(saved("time;u\n" + "0;0\n" * 100 + "1;0,25\n2;1,500\n"))
+    assert table.values("u")[-2:].tolist() == [0.25, 1.5]
+
+
 def test_a_column_of_notes_does_no_harm():
     for note in ('17" rim', '"left, then\nright"'):
         table = read_table(saved(CLEAN.replace("angle", "angle,note").replace("0.25", "0.25," + note)))

@@ -88,6 +88,8 @@ def test_record_picks_signals_and_keeps_a_manoeuvres_figures():
     np.testing.assert_equal(few.figures, whole.figures)
     with pytest.raises(tierod.InputError, match=r"no signal 'wheel\.\*'"):
         tierod.run(CAR, record="wheel.*")
+    with pytest.raises(tierod.InputError, match="records only outputs"):
+        tierod.run(built(probes.Gain), record="gain", master="fmpy")
 
 
 @pytest.mark.parametrize("suffix", SUFFIXES)

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from tierod.errors import InputError, TierodError
+from tierod.formats.sheet import unit_meant
 from tierod.model.component import Component
 from tierod.model.layout import Node, options_of
 from tierod.model.variable import Variable
@@ -51,7 +52,8 @@ def table_values(start: Start, variables: Mapping[str, Variable], prefix: str) -
         if entries.values.shape != arrays[name].shape:
             has, takes = (" by ".join(map(str, each)) for each in (entries.values.shape, arrays[name].shape))
             raise InputError(f"{owner} has {has} values for {prefix}{name}, which takes {takes}")
-        unit = Unit(entries.unit) if entries.unit else None
+        wanted = variables[arrays[name].names[0]].unit
+        unit = unit_meant(entries.unit, Unit(wanted) if wanted else None) if entries.unit else None
         for element, value, place in zip(arrays[name].names, entries.values.flat, entries.places, strict=True):
             yield Start(element, Quantity(float(value), unit), f"{owner}, {place}")
 

@@ -27,6 +27,9 @@ def run_in_fmpy(network: Network, method: Method, stop_time: float, loader: Load
         raise InputError(f"FMPy's master needs equal steps, but {stop_time:g} s is not a whole number of them")
     if count * len(network.signals) > MAX_VALUES:
         raise InputError(f"{count} steps pass the limit of {MAX_VALUES} values for FMPy's master")
+    for name in network.recorded or ():
+        if network.variable(network.signals[name].link.source).causality != "output":
+            raise InputError(f"FMPy's master records only outputs, and '{name}' is none")
     times = Times(method.start_time, stop_time, method.step)
     file = files.write(loader.folder / "system.ssp", packed(adapted(network, loader), times))
     with Simulation(network, method) as simulation:

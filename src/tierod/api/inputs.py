@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from tierod.errors import InputError, unknown
-from tierod.formats.sheet import Array, plain, some
+from tierod.formats.sheet import Array, plain, some, unit_meant
 from tierod.formats.tables import SignalTable, as_table
 from tierod.master.network import Link, Network, Signal, Stimulus
 from tierod.model.variable import Variable
@@ -55,11 +55,15 @@ def driven(
     experiment, first, last = network.experiment, float(table.time[0]), float(table.time[-1])
     if last > first:
         experiment = replace(experiment, start_time=first, stop_time=last)
-    return replace(network, stimulus=Stimulus(table.time, columns, variables), experiment=experiment)
+    network = replace(network, stimulus=Stimulus(table.time, columns, variables), experiment=experiment)
+    _warn_of_limits(network, table.name, inputs)
+    return network
 
 
 def table_of(input: Any, column: Columns = None) -> SignalTable:
-    return as_table(input, (column or {}).get("time"))
+    """The table, with the signs and the units that `column` gives: `-Angle [deg]`."""
+    asked = dict(column or {})
+    return as_table(input, asked.pop("time", None)).worded(asked.values())
 
 
 def matched(
@@ -121,12 +125,9 @@ def in_unit(values: Array, given: str, unit: Unit | None, name: str) -> Array:
     """Values with no unit are in the variable's already."""
     if not given or (unit and given == unit.name):
         return values
-    if "\N{REPLACEMENT CHARACTER}" in given:
-        raise InputError("its unit is not UTF-8 text: save the file as CSV UTF-8")
-    # To a logger, g is the acceleration and not the gram.
-    given = "g_0" if given in ("g", "G") and unit and unit.defined().exponents.get("s") else given
-    real = Variable(name, "input")
-    zero, far = (float(coerce(Quantity(number, Unit(given)), real, unit)) for number in (0.0, 2.0**80))
+    real, meant = Variable(name, "input"), unit_meant(given, unit)
+    # Far from zero, an offset costs the factor no digits.
+    zero, far = (float(coerce(Quantity(number, meant), real, unit)) for number in (0.0, 2.0**80))
     return values * (far / 2.0**80) + zero
 
 
@@ -202,6 +203,17 @@ def _handwheel_lock(network: Network, name: str, unit: str) -> float | None:
         if (lock := network.label(Port(each.element, "handwheel_lock"))) in network.ports:
             return float(network.start_value(lock))
     return None
+
+
+def _warn_of_limits(network: Network, owner: str, inputs: Mapping[str, str]) -> None:
+    """An input saturates without a word, which would hide a column in the wrong unit."""
+    for link in (each for each in network.links if not each.source.element):
+        values, limits = network.stimulus.columns[link.source.name], network.variable(link.target).range
+        for value in (link.carry(float(each)) for each in (values.max(), values.min())):
+            if not limits.holds(value):
+                reach = f"{owner}: '{inputs[link.source.name]}' takes {network.label(link.target)} to {value:g}"
+                logging.getLogger("tierod").warning("%s, but it should be %s", reach, limits)
+                break
 
 
 def _fed(network: Network, name: str) -> Network:

@@ -1,6 +1,7 @@
 """tierod run"""
 
 import logging
+import os
 from collections.abc import Mapping
 from math import inf
 from os import PathLike
@@ -72,9 +73,7 @@ def run(
     if overlay and not report:
         raise InputError("--overlay draws in the page of --report, which is not given")
     others = [overlay] if isinstance(overlay, str | PathLike | plain.Result) else list(overlay or ())
-    for source in (each for each in (input, *others) if output and isinstance(each, str | PathLike)):
-        if output and Path(source).resolve() == Path(output).resolve():
-            raise InputError(f"the result would overwrite {source}, which this run reads")
+    _check_not_read(output, input, *others, *(set or {}).values())
     overlays = [each if isinstance(each, plain.Result) else _overlay(each) for each in others]
     if not 0 < time_limit < inf:
         raise InputError(f"the time limit is {time_limit!r}, but must be a positive number of seconds")
@@ -136,6 +135,12 @@ def run(
         description = (procedure and procedure.__doc__) or network.description
         run_page(result, description, facts, tested, overlays).save(Path(report))
     return result
+
+
+def _check_not_read(output: File | None, *sources: Any) -> None:
+    for source in (each for each in sources if isinstance(each, str | PathLike)):
+        if output and os.path.realpath(source) == os.path.realpath(output):
+            raise InputError(f"the result would overwrite {source}, which this run reads")
 
 
 def _overlay(file: File) -> Result:

@@ -36,6 +36,10 @@ def decimal_mark(cells: Iterable[str], separator: str) -> str:
 def numbers(cells: pl.Series, decimal: str) -> tuple[Array, str]:
     """The cells' values, and what is wrong with the first that has none."""
     text, other = cells.str.replace("\N{MINUS SIGN}", "-", literal=True), "," if decimal == "." else "."
+    # The top of a file may be all zeros, so a column's own fractions count for more.
+    fractions = text.filter(text.str.contains(r"^[-+]?\d*[.,]\d+$") & ~text.str.contains(_UNCLEAR))
+    if len(fractions) and fractions.str.contains(other, literal=True).all():
+        other = decimal
     if text.head(1).str.contains(_DATE).any():
         values, unclear = _seconds_from_first(text), pl.repeat(False, len(text), eager=True)
     else:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -10,11 +11,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tierod.errors import InputError
+from tierod.units import Unit, conversion
 
 Array = NDArray[np.float64]
 
 _TITLE = re.compile(r"(.+?)(?:\s*/?\s*\[([^\[\]]*)]|\s*/?\s*\(((?:[^()]|\([^()]*\))*)\)|\s+(?:/|in)\s+(\S+))")
 _NO_UNIT = ("-", "--", "\N{EN DASH}", "none", "n/a", "unitless", "dimensionless", "bool", "boolean")
+_COMMON = "s ms m mm cm km m/s mm/s km/h mph m/s2 m/s^2 m/s² rad deg rad/s deg/s rpm N kN Nm N.m kNm V A K degC °C bar"
+# To a logger, g is the acceleration and not the gram.
+_SPELLINGS = {name.lower(): name for name in _COMMON.split()} | {"g": "g_0", "kph": "km/h", "c": "degC"}
 
 
 @dataclass(frozen=True)
@@ -49,6 +54,17 @@ def unit_text(cell: str) -> str:
     if text[:1] + text[-1:] in ("[]", "()") and not re.search(r"^[^(]*\)", text[1:-1]):
         text = text[1:-1].strip()
     return "" if text.lower() in _NO_UNIT else text
+
+
+def unit_meant(text: str, wanted: Unit | None) -> Unit:
+    """A column's unit. The everyday ones may be in any letter case, where they suit the variable."""
+    if "\N{REPLACEMENT CHARACTER}" in text:
+        raise InputError("a unit is not UTF-8 text: save the file as CSV UTF-8")
+    if wanted and text != wanted.name and (common := _SPELLINGS.get(text.lower())):
+        with suppress(InputError):
+            conversion(Unit(common), wanted)
+            return Unit(common)
+    return Unit(text)
 
 
 def split_title(title: str) -> tuple[str, str]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from os import PathLike
@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from tierod.errors import InputError, unknown
-from tierod.formats.sheet import Array, Column, by_name, from_array, plain, some
+from tierod.formats.sheet import Array, Column, by_name, from_array, plain, some, split_title
 from tierod.master.result import Result
 from tierod.units import Unit, conversion
 
@@ -56,6 +56,16 @@ class SignalTable:
     def find(self, name: str) -> str:
         return _find(name, self.signals, self.name)
 
+    def worded(self, words: Iterable[str]) -> "SignalTable":
+        """Each word that gives a column a sign or a unit, as `-Angle [deg]` does, becomes that column's name."""
+        asked = {word: _asked(word, self.signals, self.name) for word in words}
+        changed = {word: each for word, each in asked.items() if each[1] is not self.signals[each[0]]}
+        gone = {key for key, _ in changed.values()} - {key for word, (key, _) in asked.items() if word not in changed}
+        signals = {key: each for key, each in self.signals.items() if key not in gone}
+        signals |= {word: column for word, (_, column) in changed.items()}
+        clocks = {name: self.clocks[changed[name][0] if name in changed else name] for name in signals}
+        return replace(self, signals=signals, clocks=clocks) if changed else self
+
     def _on_time(self, name: str, hold: bool) -> Array:
         clock, values = self.clocks[name], self.signals[name].values
         if clock is self.time or np.array_equal(clock, self.time):
@@ -79,7 +89,8 @@ def read_table(path: str | PathLike[str], time: str | None = None) -> SignalTabl
         times = {key: _increasing(clock, clock.check(str(path)), str(path)) for key, clock in clocks.items()}
         signals = {each.title: each for _, each in channels}
         return SignalTable(str(path), signals, {each.title: times[id(clock)] for clock, each in channels})
-    columns, about = read_columns(path, lambda name: plain(name) == plain(time) if time else _is_time(name))
+    named = time and plain(split_title(time)[0])
+    columns, about = read_columns(path, lambda name: plain(name) == named if time else _is_time(name))
     return _timed(str(path), columns, time, about)
 
 
@@ -150,7 +161,9 @@ def _is_time(name: str) -> bool:
 
 
 def _find(name: str, columns: Mapping[str, Column], owner: str) -> str:
-    found = [key for key, each in columns.items() if name in (key, each.title)] or [
+    if name in columns:
+        return name
+    found = [key for key, each in columns.items() if name == each.title] or [
         key for key, each in columns.items() if plain(name) in (plain(key), plain(each.title))
     ]
     if len(found) > 1:
@@ -160,9 +173,17 @@ def _find(name: str, columns: Mapping[str, Column], owner: str) -> str:
     return found[0]
 
 
+def _asked(word: str, columns: Mapping[str, Column], owner: str) -> tuple[str, Column]:
+    with suppress(InputError):
+        return (key := _find(word, columns, owner)), columns[key]
+    name, unit = split_title(word.removeprefix("-"))
+    column = columns[key := _find(name, columns, owner)]
+    return key, replace(column, values=-column.values if word[:1] == "-" else column.values, unit=unit or column.unit)
+
+
 def _timed(owner: str, columns: Mapping[str, Column], time: str | None, about: Mapping[str, Any]) -> SignalTable:
-    key = _find(time, columns, owner) if time else _time_column(columns, owner)
-    clock, signals = columns[key], {name: each for name, each in columns.items() if name != key}
+    key, clock = _asked(time or _time_column(columns, owner), columns, owner)
+    signals = {name: each for name, each in columns.items() if name != key}
     if not signals:
         raise InputError(f"{owner} has no column but the time")
     for each in signals.values():
