@@ -20,6 +20,7 @@ from tierod.api.table_loader import TableLoader
 from tierod.api.targets import workspace
 from tierod.errors import InputError, unknown
 from tierod.formats.results import SUFFIXES
+from tierod.formats.sheet import some
 from tierod.manoeuvres.procedures import find_procedure
 from tierod.manoeuvres.rig import Rig
 from tierod.master import result as plain
@@ -132,7 +133,9 @@ def run(
         facts = {"Time": f"{result.time[0]:g} to {result.time[-1]:g} s", "Step": f"{times.step:g} s"}
         facts |= {"Master": master, **({"Input": Path(input).name} if isinstance(input, str | PathLike) else {})}
         facts |= {name: str(value) for name, value in (set or {}).items() if not hasattr(value, "columns")}
-        description = (procedure and procedure.__doc__) or network.description
+        # A system's own description tells of the manoeuvre that a table may have replaced.
+        driven_by = network.stimulus.columns and f"A table of signals gives {some(network.stimulus.columns)}."
+        description = (procedure and procedure.__doc__) or driven_by or network.description
         run_page(result, description, facts, tested, overlays).save(Path(report))
     return result
 
