@@ -121,6 +121,13 @@ def test_overlays_are_converted_and_their_figures_stand_side_by_side():
         run_page(one, "", {}, overlays=[made("b", [0], w=[0])])
 
 
+def test_an_overlay_from_a_file_says_what_differs():
+    tierod.run("rack_pinion_car", stop_time=0.1, set={"vehicle.mass": "3t"}, output="heavy.parquet")
+    ours = tierod.run("rack_pinion_car", stop_time=0.1, set={"vehicle.mass": "2t"})
+    page = run_page(ours, "", {}, overlays=[tierod.Result.load("heavy.parquet")])
+    assert sections(page)["Differences between the runs"].tables[0].rows == [["vehicle.mass", 2000, 3000]]
+
+
 def test_a_million_steps_make_a_small_page_with_every_peak():
     time = np.arange(1_000_001) / 1000
     values = np.sin(time)

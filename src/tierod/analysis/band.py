@@ -1,7 +1,7 @@
 """How far two curves are from lying in each other's band of time and value. A curve is straight between its rows."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -65,6 +65,7 @@ class Pairing:
         if not self.row_by_row:
             self.on_reference = Window(reference_time, self.time, reach + slack)
             self.on_result = Window(time, theirs, reach + slack)
+        if not alike:
             self.time = np.concatenate([self.time, theirs])
             self.order = np.argsort(self.time, kind="stable")
             self.time = self.time[self.order]
@@ -76,6 +77,8 @@ class Pairing:
             return Curve(self.time, ours - theirs)
         above = ours - ours.clip(*self.on_reference.bounds(reference))
         below = theirs.clip(*self.on_result.bounds(values)) - theirs
+        if self.alike:
+            return Curve(self.time, np.where(np.abs(above) >= np.abs(below), above, below))
         return Curve(self.time, np.concatenate([above, below])[self.order])
 
 
@@ -90,7 +93,7 @@ def band(reference: Curve, width: float, reach: float) -> tuple[Curve, Curve]:
 def rounding(*times: Array) -> float:
     """Times this close are one time, which was summed in another way or saved with fewer digits."""
     latest = max(np.abs(each[[0, -1]]).max() for each in times)
-    steps: list[Any] = [step for each in times if (step := _step(each))]
+    steps = [step for each in times if (step := _step(each))]
     return float(max(4 * np.spacing(latest), min(1e-7 * latest, 1e-3 * min(steps, default=np.inf))))
 
 

@@ -1,7 +1,7 @@
 """tierod compare"""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from os import PathLike
@@ -13,7 +13,7 @@ import numpy as np
 from tierod import files
 from tierod.analysis.band import Array, Curve, Pairing
 from tierod.analysis.comparison import Comparison, Verdict, overhang
-from tierod.api.settings import File
+from tierod.api.settings import File, Names, listed
 from tierod.errors import InputError, unknown
 from tierod.formats.sheet import plain, some
 from tierod.formats.tables import SignalTable, as_table
@@ -22,7 +22,6 @@ from tierod.units import Unit, conversion
 from tierod.values import Quantity, as_quantity, coerce
 
 Tolerances = float | str | Mapping[str, float | str] | None
-Names = str | Iterable[str] | None
 
 TOLERANCE = "0.1%"
 NOISE = 1e-12  # The narrowest band that a percentage gives, for signals that are zero but for rounding.
@@ -46,8 +45,8 @@ def compare(
     ours, theirs = _table(result, "the result"), _table(reference, "the reference")
     names, partners = chosen(signal, theirs.signals, theirs.name), _partners(ours, theirs)
     if not partners:
-        listed = f"one has {some(ours.signals, 5)}, and the other {some(theirs.signals, 5)}"
-        raise InputError(f"{ours.name} and {theirs.name} have no signal in common: {listed}")
+        both = f"one has {some(ours.signals, 5)}, and the other {some(theirs.signals, 5)}"
+        raise InputError(f"{ours.name} and {theirs.name} have no signal in common: {both}")
     if not isinstance(tolerance, Mapping) and tolerance is not None:
         tolerance = {"*": tolerance}
     if (every := as_quantity((tolerance or {}).get("*", 0), "the tolerance")).number > 0 and not every.unit:
@@ -94,7 +93,7 @@ def compare(
 def chosen(patterns: Names, names: Collection[str], owner: str) -> list[str]:
     """The names that the patterns give, or all of them. Only `*` and `?` are wild, since names may have brackets."""
     found: dict[str, None] = {}
-    for pattern in [patterns] if isinstance(patterns, str) else patterns or ["*"]:
+    for pattern in listed(patterns) or ["*"]:
         wild = pattern.replace("[", "[[]")
         matches = [pattern] if pattern in names else [name for name in names if fnmatchcase(name, wild)]
         if not matches:

@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 
 from tierod.analysis.comparison import Comparison, with_unit
-from tierod.api.compare import Names, Tolerances, chosen, compare
+from tierod.api.compare import Tolerances, chosen, compare
+from tierod.api.result import Result
 from tierod.api.run import run
+from tierod.api.settings import Names
 from tierod.errors import InputError, unknown
-from tierod.formats.results import save_result
 from tierod.formats.tables import read_table
-from tierod.master.result import Failed, Result
+from tierod.master import result as plain
 from tierod.model.variable import Variable
 from tierod.report.compare_page import compare_page
 from tierod.report.run_page import run_page
@@ -34,16 +35,16 @@ class Runner:
     name: str
     renew: bool = False
     renewed: list[Path] = field(default_factory=list)
-    latest: Result | Comparison | None = None  # What a failure is most likely about.
+    latest: plain.Result | Comparison | None = None  # What a failure is most likely about.
     _references: int = 0
 
     def __call__(self, target: Any, **keywords: Any) -> "CheckedResult":
         """Takes what `tierod.run` takes; or a result that is at hand, such as that of a `Simulation`."""
-        if isinstance(target, Result) and keywords:
+        if isinstance(target, plain.Result) and keywords:
             raise InputError(f"a result is not run again, so it takes no {', '.join(keywords)}")
         try:
-            result = self.latest = target if isinstance(target, Result) else run(target, **keywords)
-        except Failed as failure:
+            result = self.latest = target if isinstance(target, plain.Result) else run(target, **keywords)
+        except plain.Failed as failure:
             self.latest = failure.result
             raise
         return CheckedResult(result, self)
@@ -63,7 +64,7 @@ class Runner:
 class CheckedResult(Result):
     """Each assertion returns the result, so that they chain. A limit is a number, or text with a unit."""
 
-    def __init__(self, result: Result, runner: Runner) -> None:
+    def __init__(self, result: plain.Result, runner: Runner) -> None:
         vars(self).update(vars(result))
         self._runner = runner
 
@@ -111,12 +112,11 @@ class CheckedResult(Result):
         result: Result = self
         if reference is None:
             path, names = self._runner.next_reference(), chosen(signal, list(self)[1:], self.name)
-            table = np.column_stack([self[name] for name in ("time", *names)])
-            result, signal = Result(self.name, [self.variables[name] for name in names], table), signal and names
+            result, signal = Result.of(self, self.provenance, names), signal and names
             if self._runner.renew:
                 # What does not match itself, such as NaN, must not take the place of a good reference.
                 self._holds(compare(result, result, tolerance=tolerance, time_tolerance=time_tolerance))
-                save_result(result, path, units=True)
+                result.save(path, units=True)
                 self._runner.renewed.append(path)
             if not path.exists():
                 self._fail(f"there is no reference {path}: run `pytest --tierod-renew` to store this run as one")

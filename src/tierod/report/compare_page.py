@@ -7,6 +7,7 @@ from tierod.analysis.comparison import MOST_LINES, Comparison, Verdict
 from tierod.report.page import MOST_BUCKETS, Page, Plot, Section, Trace, peaks
 
 LEGEND = ["reference, with its band", "result"]
+MOST_PLOTS = 200
 
 
 def compare_page(comparison: Comparison) -> Page:
@@ -15,7 +16,8 @@ def compare_page(comparison: Comparison) -> Page:
     passed = [each for each in comparison.signals.values() if each.passed]
     for title, verdicts in {"Failed later": failures[MOST_LINES:], "Passed": passed}.items():
         if verdicts:
-            sections.append(Section(title, plots=[_in_band(each) for each in verdicts]))
+            count = f"The first {MOST_PLOTS} of {len(verdicts)}." if len(verdicts) > MOST_PLOTS else ""
+            sections.append(Section(title, count, plots=[_in_band(each) for each in verdicts[:MOST_PLOTS]]))
     text = "; ".join([comparison.summary, *comparison.problems, *comparison.notes])
     return Page("Match" if comparison else "Mismatch", text, sections=sections, legend=LEGEND)
 

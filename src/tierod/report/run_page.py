@@ -34,6 +34,8 @@ def run_page(
         sections.append(Section("System", text, diagram=diagram(network)))
     if any(run.figures for run in runs.values()):
         sections.append(Section("Figures", tables=[_figures(runs)]))
+    if (differences := _differences(runs)).rows:
+        sections.append(Section("Differences between the runs", tables=[differences]))
     groups: dict[str, list[Plot]] = {"Outputs": []}
     for name, variable in list(result.variables.items())[1:]:
         owner, dot, short = name.partition(".")
@@ -104,6 +106,19 @@ def _figures(runs: Runs) -> Table:
         for name, unit in units.items()
     ]
     return Table(["Figure", *(label or "Value" for label in runs), "Unit"], rows)
+
+
+def _differences(runs: Runs) -> Table:
+    """The parameters and FMUs that the runs do not share, as far as they recorded them."""
+    settings = {
+        label: {f"{name} (FMU)": f"{fmu['file']}, {fmu['sha256'][:8]}" for name, fmu in run.provenance["fmus"].items()}
+        | run.provenance["parameters"]
+        for label, run in runs.items()
+        if {"fmus", "parameters"} <= run.provenance.keys()
+    }
+    names = dict.fromkeys(name for each in settings.values() for name in each)
+    rows = [[name, *(each.get(name, "not set") for each in settings.values())] for name in names]
+    return Table(["", *settings], [row for row in rows if len({*row[1:]}) > 1])
 
 
 def _changed(network: Network) -> Iterator[list[Any]]:
