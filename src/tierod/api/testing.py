@@ -27,7 +27,7 @@ Limit = float | str | None
 __tracebackhide__ = True
 
 
-@dataclass
+@dataclass(repr=False)
 class Runner:
     """Serves one test. Its references are in `folder`, under `name`."""
 

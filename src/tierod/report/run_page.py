@@ -117,7 +117,7 @@ def _differences(runs: Runs) -> Table:
         if {"fmus", "parameters"} <= run.provenance.keys()
     }
     names = dict.fromkeys(name for each in settings.values() for name in each)
-    rows = [[name, *(each.get(name, "not set") for each in settings.values())] for name in names]
+    rows = [[name, *(each.get(name, "default") for each in settings.values())] for name in names]
     return Table(["", *settings], [row for row in rows if len({*row[1:]}) > 1])
 
 
