@@ -3,6 +3,7 @@ from typing import Self
 
 from tierod.model import (
     Component,
+    Rate,
     Requirement,
     States,
     Tick,
@@ -24,8 +25,10 @@ class Rack(Component):
 
     mass: float = parameter(4.0, "kg", "Mass of the rack", above=0)
     wheel_mass: float = parameter(122.0, "kg", "The wheels' inertia at the rack; 0 if the importer has them", minimum=0)
-    friction: float = parameter(250.0, "N", "Friction without load", minimum=0)
-    friction_share: float = parameter(0.0, "1", "Further friction, as a share of link_force", minimum=0, below=1)
+    friction: float = parameter(250.0, "N", "Friction without load", minimum=0, linearised=0)
+    friction_share: float = parameter(
+        0.0, "1", "Further friction, as a share of link_force", minimum=0, below=1, linearised=0
+    )
     damping: float = parameter(1500.0, "N.s/m", "Viscous damping", minimum=0)
     max_travel: float = parameter(0.075, "m", "Travel to each end stop", above=0)
     initial_travel: float = parameter(0.0, "m", "Travel at the start", tunable=False)
@@ -58,6 +61,13 @@ class Rack(Component):
         return {
             "link_travel": clip(travel, -self.max_travel, self.max_travel),
             "link_speed": where(abs(travel) > self.max_travel, 0.0, end_speed),
+        }
+
+    def equivalent(self, rate: Rate) -> States:
+        force = self.drive_force + self.link_force - self.damping * self.link_speed
+        return {
+            "link_travel": rate(self.link_travel) - self.link_speed,
+            "link_speed": self.moving_mass * rate(self.link_speed) - force,
         }
 
     @output("W", "Heat from friction and damping")

@@ -1,4 +1,5 @@
 from functools import cached_property
+from math import inf
 
 from tierod.model import (
     Component,
@@ -31,10 +32,12 @@ class Reducer(Component):
     lead: float = parameter(0.01, "m", "Travel for one turn of the nut", above=0, when=SCREW)
     gear_ratio: float = parameter(16.0, "1", "Turns of the motor for one of the pinion", above=0, when=PLANETARY)
     pinion_radius: float = parameter(8.49e-3, "m", "Pinion radius", above=0, when=PLANETARY)
-    backlash: float = parameter(5e-5, "m", "Whole free play, at the rack", minimum=0)
+    backlash: float = parameter(5e-5, "m", "Whole free play, at the rack", minimum=0, linearised=0)
     stiffness: float = parameter(2e7, "N/m", "Stiffness of the mesh, at the rack", above=0)
     damping: float = parameter(4500.0, "N.s/m", "Damping of the mesh in contact", minimum=0)
-    creep_speed: float = parameter(1.5, "rad/s", "Motor speed below which the loss torque fades out", above=0)
+    creep_speed: float = parameter(
+        1.5, "rad/s", "Motor speed below which the loss torque fades out", above=0, linearised=inf
+    )
     table_temperature: tuple[float, ...] = parameter(
         lambda self: [233.15 + 120 * i / (self.temperatures - 1) for i in range(self.temperatures)],
         "K",

@@ -3,7 +3,21 @@
 from abc import ABC, abstractmethod
 from typing import Self
 
-from tierod.model import Component, States, Tick, clip, input, maximum, option, output, parameter, sign, state, where
+from tierod.model import (
+    Component,
+    Rate,
+    States,
+    Tick,
+    clip,
+    input,
+    maximum,
+    option,
+    output,
+    parameter,
+    sign,
+    state,
+    where,
+)
 
 INTERNAL, EXTERNAL = {"wheel": "internal"}, {"wheel": "external"}
 
@@ -85,8 +99,21 @@ class Brake(Component, ABC):
             "dissipated_energy": self.dissipated_energy + heat,
         }
 
+    def equivalent(self, rate: Rate) -> States:
+        speed = self.given_speed if self.wheel == "external" else self.wheel_speed
+        states = {
+            "wheel_angle": rate(self.wheel_angle) - speed,
+            "dissipated_energy": rate(self.dissipated_energy) + self.brake_torque * speed,
+        }
+        if self.wheel == "internal":
+            states["wheel_speed"] = self.wheel_inertia * rate(speed) - self.axle_torque - self.brake_torque
+        return states
+
     @output("N.m", "Torque of the brake on the wheel")
     def brake_torque(self) -> float:
+        if self.linearised:  # It always slides: forwards, if the wheel is at rest.
+            backwards = (self.given_speed if self.wheel == "external" else self.wheel_speed) < -1e-6
+            return where(backwards, self.capacity, -self.capacity)
         if self.wheel == "external":
             return self._torque
         held = where(self.locked, self.axle_torque, clip(self.axle_torque, -self.capacity, self.capacity))

@@ -1,6 +1,6 @@
 from typing import Self
 
-from tierod.model import States, Tick, expm1, interpolate, parameter, state, where
+from tierod.model import Rate, States, Tick, expm1, interpolate, parameter, state, where
 
 from .brake import Brake
 
@@ -50,6 +50,14 @@ class BrakeShafts(Brake):
 
     def end_step(self, step: float) -> States:
         return self.heated(super().end_step(step))
+
+    def equivalent(self, rate: Rate) -> States:
+        cooling = self.cooling * (self.disc_temperature - self.ambient_temperature)
+        return {
+            **super().equivalent(rate),
+            "disc_temperature": rate(self.heat_capacity * self.disc_temperature - self.dissipated_energy) + cooling,
+            "_applied": self.apply_lag * rate(self._applied) + self._applied - self.braking,
+        }
 
     def heated(self, states: States) -> States:
         """All that the brake dissipates goes into the disc."""

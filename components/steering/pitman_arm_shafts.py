@@ -1,7 +1,7 @@
 from functools import cached_property
 from typing import Self
 
-from tierod.model import States, Tick, clip, input, output, parameter, sqrt, state, where
+from tierod.model import Rate, States, Tick, clip, input, output, parameter, sqrt, state, where
 
 from .linkage import Motion
 from .pitman_gear import PitmanGear
@@ -18,7 +18,7 @@ class PitmanArmShafts(PitmanGear):
     column_stiffness: float = parameter(114.59, "N.m/rad", "Torsional stiffness of the column", above=0)
     column_damping: float = parameter(1.0, "N.m.s/rad", "Damping of the column; coupling delays need some", minimum=0)
     shaft_inertia: float = parameter(0.05, "kg.m2", "Inertia of each of the three shafts", above=0)
-    gear_friction: float = parameter(0.0, "N.m", "Friction of the gear, at its input shaft", minimum=0)
+    gear_friction: float = parameter(0.0, "N.m", "Friction of the gear, at its input shaft", minimum=0, linearised=0)
 
     assist_torque: float = input(
         0.0, "N.m", "Assist on the gear's input shaft; negative helps to steer left", ramped=True
@@ -82,6 +82,12 @@ class PitmanArmShafts(PitmanGear):
         return dict(
             zip(("_angle", "_speed", "_resistance"), where(self.rigid, (angle, speed, 0.0), moved), strict=True)
         )
+
+    def equivalent(self, rate: Rate) -> States:
+        inertia, torque = self.at_input_shaft(self.motion, self._speed)
+        twist = self.handwheel_shaft_angle - self._angle
+        spring = self.column_stiffness * twist + self.column_damping * (rate(self.handwheel_shaft_angle) - self._speed)
+        return {"_angle": rate(self._angle) - self._speed, "_speed": inertia * rate(self._speed) - spring - torque}
 
     @cached_property
     def balance(self) -> tuple[float, float]:

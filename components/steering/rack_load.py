@@ -1,6 +1,6 @@
 from typing import Self
 
-from tierod.model import Component, States, Tick, clip, expm1, input, maximum, output, parameter, state
+from tierod.model import Component, Rate, States, Tick, clip, expm1, input, maximum, output, parameter, state
 
 
 class RackLoad(Component):
@@ -17,8 +17,10 @@ class RackLoad(Component):
     patch_radius: float = parameter(0.07, "m", "Mean lever of friction in a twisting contact patch", minimum=0)
     slip_twist: float = parameter(0.06, "rad", "Twist at which a standing tyre starts to slip", above=0)
     relaxation_length: float = parameter(0.1, "m", "Rolling distance over which twist fades", above=0)
-    friction: float = parameter(150.0, "N", "Friction in the linkage without load", minimum=0)
-    friction_share: float = parameter(0.03, "1", "Friction as a share of the tyres' force", minimum=0, below=1)
+    friction: float = parameter(150.0, "N", "Friction in the linkage without load", minimum=0, linearised=0)
+    friction_share: float = parameter(
+        0.03, "1", "Friction as a share of the tyres' force", minimum=0, below=1, linearised=0
+    )
     presliding: float = parameter(1e-4, "m", "Elastic travel before friction slides", above=0)
     damping: float = parameter(1500.0, "N.s/m", "Viscous damping of the link", minimum=0)
 
@@ -46,6 +48,9 @@ class RackLoad(Component):
             "twist": clip(twist * (abs(twist) > 1e-100), -self.slip_twist, self.slip_twist),
             "stuck_at": clip(self.stuck_at, end.link_travel - self.presliding, end.link_travel + self.presliding),
         }
+
+    def equivalent(self, rate: Rate) -> States:
+        return {"twist": rate(self.twist - self.steer) + self.twist * abs(self.speed) / self.relaxation_length}
 
     @output("N", "From the lateral force on its trail; the pneumatic part vanishes at the grip limit")
     def aligning_force(self) -> float:

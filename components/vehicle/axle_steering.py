@@ -5,6 +5,7 @@ from itertools import pairwise
 from typing import Self
 
 from tierod.model import (
+    Rate,
     Requirement,
     States,
     Tick,
@@ -162,6 +163,9 @@ class AxleSteering(Axles):
             "_offset": offsets,
             "_remaining": remaining,
         }
+
+    def equivalent(self, rate: Rate) -> States:
+        return {"_angle": [angle - due for angle, due in zip(self._angle, self.targets(self.lawful), strict=True)]}
 
     @output("rad", "Steer angle of axle {}, positive left", size=Axles.axles)
     def steer(self) -> list[float]:

@@ -4,6 +4,7 @@ from typing import Self
 
 from tierod.model import (
     MIDPOINT,
+    Rate,
     States,
     Tick,
     clip,
@@ -61,6 +62,10 @@ class LateralDynamics(Axles):
         # Without this a decayed motion ends in subnormal numbers, which are slow.
         v, r = where(abs(v) + abs(r) < 1e-100, (0.0, 0.0), (v, r))
         return {"lateral_velocity": v, "yaw_rate": r}
+
+    def equivalent(self, rate: Rate) -> States:
+        v, r = self.lateral_velocity, self.yaw_rate
+        return dict(zip(("lateral_velocity", "yaw_rate"), self.imbalance((v, r), (rate(v), rate(r))), strict=True))
 
     def rates(self) -> States:
         u, v = self.speed, self.lateral_velocity

@@ -4,6 +4,7 @@ from typing import Any, Self, TypeVar
 
 from tierod.model import (
     MIDPOINT,
+    Rate,
     Requirement,
     States,
     Tick,
@@ -156,6 +157,12 @@ class PlanarVehicle(Axles):
     def advance(self, tick: Tick[Self]) -> States:
         tyres = tick.at(0.5).tyres
         return {"_deflection": self.each_wheel(lambda i, j: tyres[i][j].deflected(self._deflection[i][j], tick.length))}
+
+    def equivalent(self, rate: Rate) -> States:
+        def imbalance(tyre: Tyre) -> list[float]:
+            return [rate(z) - due for z, due in zip(tyre.deflection, tyre.deflection_rate, strict=True)]
+
+        return {"_deflection": [[imbalance(tyre) for tyre in axle] for axle in self.tyres]}
 
     @property
     def max_step(self) -> float:

@@ -26,10 +26,15 @@ class Tyre:
         return [abs(self.rolling_speed) * (self.stiffness / maximum(each, 1.0)) for each in self.slip_stiffness]
 
     @property
+    def deflection_rate(self) -> list[float]:
+        parts = zip(self.deflection, self.slip_velocity, self.relaxation, strict=True)
+        return [velocity - rate * z for z, velocity, rate in parts]
+
+    @property
     def force(self) -> Pair:
         """Linear up to half the grip, and then bending to meet it. Both directions share the grip."""
-        parts = zip(self.deflection, self.slip_velocity, self.relaxation, strict=True)
-        x, y = (self.stiffness * z + self.damping * (velocity - rate * z) for z, velocity, rate in parts)
+        parts = zip(self.deflection, self.deflection_rate, strict=True)
+        x, y = (self.stiffness * z + self.damping * rate for z, rate in parts)
         size = sqrt(x * x + y * y)
         bent = where(size < SLIDING * self.grip, size - (size - self.grip / 2) ** 2 / (2 * self.grip), self.grip)
         share = where(size <= self.grip / 2, 1.0, bent / size)

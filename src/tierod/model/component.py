@@ -9,6 +9,7 @@ from tierod.model.integrators import DORMAND_PRINCE, Integrator
 
 C = TypeVar("C", covariant=True)
 States = Mapping[str, Any]
+Rate = Callable[[float], float]  # The time derivative of any value.
 
 
 class Requirement(NamedTuple):
@@ -57,6 +58,11 @@ class Component:
         return time
 
     @property
+    def linearised(self) -> bool:
+        """Whether the equations are read for a linear model. Plain Python may branch on it."""
+        return bool(self._instant.linearised)
+
+    @property
     def max_step(self) -> float:
         """The longest sub-step that `rates` and `advance` allow, in seconds."""
         return 1e-3
@@ -71,6 +77,10 @@ class Component:
 
     def end_step(self, step: float) -> States:
         """States to change at the end of each of the importer's steps."""
+        return {}
+
+    def equivalent(self, rate: Rate) -> States:
+        """For linear models, in place of `advance` and `end_step`: by state, a smooth expression that stays zero."""
         return {}
 
     def requirements(self) -> Iterable[Requirement]:

@@ -25,6 +25,7 @@ class Traits(TypedDict, total=False):
     size: Any  # A count, an option or an Enum, a pair of them for a grid, or Vector.
     when: Mapping[str, Any]  # The variable exists only with these values of the options.
     name: str  # Its name in the FMU, if that is not its name in the class.
+    linearised: float  # A parameter's value in linear models, such as 0 for friction.
 
 
 @dataclass(eq=False)

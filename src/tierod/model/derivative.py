@@ -1,6 +1,6 @@
 """The rate of a signal that the importer hands over one step at a time."""
 
-from tierod.model.component import Component, States
+from tierod.model.component import Component, Rate, States
 from tierod.model.declarations import input, parameter, state
 from tierod.model.functions import expm1, where
 
@@ -26,3 +26,7 @@ class Derivative(Component):
         # Subnormal numbers would slow every later step.
         rate = where(abs(rate) < 1e-100, 0.0, rate)
         return {"rate": rate, "last_signal": self.signal, "last_slope": slope, "last_step": step}
+
+    def equivalent(self, rate: Rate) -> States:
+        lag = where(self.smoothing > 0, self.smoothing, 1e-6)  # A state-space model cannot hold a pure derivative.
+        return {"rate": lag * rate(self.rate) + self.rate - rate(self.signal)}

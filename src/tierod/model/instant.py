@@ -17,6 +17,8 @@ Values = Mapping[str, float]  # By flat name.
 class Instant:
     """Without a state, this is the first instant, and each state takes its initial value."""
 
+    linearised = False
+
     def __init__(self, time: float, parameters: Values, inputs: Values, state: Values | None) -> None:
         self.time, self._parameters, self._inputs, self._state = time, parameters, inputs, state
         self._views: dict[Node, Component] = {}

@@ -18,6 +18,8 @@ class Model:
     With `exposed`, it is protected: only those parameters are left, the others are `frozen`, and there are no locals.
     """
 
+    shows_private_states = False
+
     def __init__(
         self,
         component: type[Component],
@@ -96,7 +98,7 @@ class Model:
                 seen.add(name)
                 inner = node is not self.root and kind == "output"
                 private = variable.causality == "local" and (name.startswith("_") or "__" in name)
-                if not (inner or private):
+                if not inner and (self.shows_private_states or not private):
                     public[name] = variable
         return public
 

@@ -1,0 +1,66 @@
+"""A number that carries its gradient, exact to rounding, and that takes one side at a corner."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tierod.model.dual import differentiate
+from tierod.model.functions import where
+from tierod.model.scalar import Scalar, apply, number
+
+Array = NDArray[np.float64]
+
+_COMPARISONS = {"less", "less_equal", "greater", "greater_equal", "equal", "not_equal"}
+
+
+@dataclass(eq=False, slots=True)
+class Sloped(Scalar):
+    """Its `lean` is its change along one chosen direction, which settles ties.
+
+    Without that, sign(x) * abs(x), or a dead band of no width, would have no slope at 0.
+    """
+
+    value: Any
+    gradient: Array
+    lean: float
+
+    def evaluate(self, operation: str, operands: tuple[Any, ...]) -> Any:
+        values = [value_of(each) for each in operands]
+        if operation in ("where", "pick"):
+            return apply(operation, values[0], *operands[1:])
+        if operation in _COMPARISONS:
+            return apply(operation, *(map(_lean_of, operands) if values[0] == values[1] else values))
+        match operation:
+            case "sign":
+                return np.sign(self.value or self.lean)
+            case "absolute":
+                return self * apply("sign", self)
+            case "fmin" | "minimum":
+                return where(operands[0] <= operands[1], *operands)
+            case "fmax" | "maximum":
+                return where(operands[0] >= operands[1], *operands)
+        gradient, lean = np.zeros_like(self.gradient), 0.0
+        for place, operand in enumerate(operands):
+            if isinstance(operand, Sloped):
+                slope = _partial(operation, values, place)
+                # An infinite slope, as that of sqrt at 0, counts only where something varies.
+                gradient += np.where(operand.gradient != 0, slope * operand.gradient, 0.0)
+                lean += slope * operand.lean if operand.lean else 0.0
+        value = apply(operation, *values)
+        return Sloped(value, gradient, lean) if gradient.any() else value
+
+
+def value_of(each: Any) -> Any:
+    return each.value if isinstance(each, Sloped) else number(each)
+
+
+def _lean_of(each: Any) -> float:
+    return each.lean if isinstance(each, Sloped) else 0.0
+
+
+def _partial(operation: str, values: list[Any], place: int) -> Any:
+    if operation == "hypot" and not any(values):
+        return 0.0
+    return differentiate(lambda x: apply(operation, *values[:place], x, *values[place + 1 :]), values[place])[1]

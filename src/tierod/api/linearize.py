@@ -1,0 +1,84 @@
+"""tierod linearize"""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from tierod import files
+from tierod.analysis.linear_model import LinearModel
+from tierod.api.design import AnyTarget, Design, open_design
+from tierod.api.linear_fmu import from_fmu
+from tierod.api.linear_source import from_equations
+from tierod.api.settings import File, Files, Names, Settings, given, listed
+from tierod.api.sources import Source, find_source
+from tierod.api.targets import Loader, fmu_path, workspace
+from tierod.errors import InputError
+from tierod.formats.linear import MODEL_SUFFIXES, save_model
+from tierod.ssp.flatten import FlatSystem
+
+
+def linearize(
+    target: AnyTarget,
+    *,
+    input: Names = None,
+    response: Names = None,
+    at: float | None = None,
+    set: Settings = None,
+    parameters: Files = None,
+    output: File | None = None,
+    report: File | None = None,
+) -> LinearModel:
+    """A, B, C and D from each `input` to each `response`, at the start or after running to the time `at`."""
+    files.check_destination(output, *MODEL_SUFFIXES)
+    files.check_destination(report, ".html")
+    settings, inputs, outputs = given(set, parameters), listed(input), listed(response)
+    with workspace() as folder:
+        if design := open_design(target, folder):
+            _check_sources(design)
+            model = from_equations(design, settings, inputs, outputs, at, folder)
+        else:
+            assert not isinstance(target, Design)
+            if fmu_path(target):
+                model = from_fmu(Loader(folder).load(target, settings), inputs, outputs, at)
+            else:
+                model = from_equations(find_source(target), settings, inputs, outputs, at, folder)
+    model = _with_zeros_named(model.pruned(), [*inputs, *outputs])
+    if at is None and settings and model.states:
+        model.notes.append("The states have their initial values; --at lets them settle first.")
+    if output:
+        save_model(model, Path(output))
+    if report:
+        from tierod.report.linear_pages import model_page
+
+        model_page(model, {name: str(value) for name, value in (set or {}).items()}).save(Path(report))
+    return model
+
+
+def _check_sources(design: Design) -> None:
+    for name, component in FlatSystem(design.structure.system).components.items():
+        if not isinstance(design.source(name, component), Source):
+            raise InputError(
+                f"'{name}' is a finished FMU, and a system is linearised from the sources in its parts.toml: "
+                "measure it with tierod bode"
+            )
+
+
+def _with_zeros_named(model: LinearModel, asked_for: Sequence[str]) -> LinearModel:
+    paths, notes = model.couplings, []
+    if not paths.any():
+        raise InputError(
+            f"the gain from {', '.join(model.inputs)} to {', '.join(model.outputs)} is zero at this operating point: "
+            "if a limit, friction or play holds it, choose another with --set and --at, or use tierod bode"
+        )
+    for names, alive, words in (
+        (model.inputs, paths.any(axis=0), "These inputs have no effect at this operating point"),
+        (model.outputs, paths.any(axis=1), "These outputs do not respond at this operating point"),
+    ):
+        if dead := [names[index] for index in np.flatnonzero(~alive)]:
+            notes.append(f"{words}: {', '.join(dead)}.")
+            if any(name in asked_for for name in dead):
+                logging.getLogger("tierod").warning("%s: %s", words.lower(), ", ".join(dead))
+    return replace(model, notes=[*model.notes, *notes])
