@@ -119,6 +119,13 @@ def test_units_and_a_spreadsheets_spelling():
         tierod.compare(table(name="yaw_rate [m]"), "log.csv")
 
 
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_loggers_units(order):
+    pair = [table(WAVE, name="y [G]"), table(9.80665 * WAVE + 0.05, name="y [m/s2]")][::order]
+    assert tierod.compare(*pair, tolerance="0.0052g")
+    assert not tierod.compare(*pair, tolerance="0.0050g")
+
+
 def test_a_name_beats_a_pattern_in_any_order():
     names = ["a.x[1]", "a.y", "b"]
     ours, theirs = ({"time": T, **dict.fromkeys(names, WAVE + shift)} for shift in (0.1, 0))
@@ -149,6 +156,8 @@ def test_a_file_with_nan_is_a_mismatch_and_not_bad_input(status):
     Path("a.csv").write_text("time,y\n0,1\n1,NaN\n2,1\n")
     Path("b.csv").write_text("time,y\n0,1\n2,1\n")
     assert status("a.csv b.csv")[0] == 1
+    Path("a.csv").write_text("time,y\n0,1\n1,(20)\n2,1\n")
+    assert status("a.csv b.csv") == (2, "error: a.csv, row 3, column 'y': '(20)' is not a number\n")
 
 
 def test_what_the_reference_does_not_cover_passes_with_a_note():

@@ -15,6 +15,7 @@ import tierod
 from tierod.api.catalogue import systems
 from tierod.api.settings import given
 from tierod.api.targets import Loader
+from tierod.formats.results import read_result
 from tierod.master.network import Link
 from tierod.master.result import Figure, Result
 from tierod.model.variable import Variable
@@ -124,7 +125,7 @@ def test_overlays_are_converted_and_their_figures_stand_side_by_side():
 def test_an_overlay_from_a_file_says_what_differs():
     tierod.run("rack_pinion_car", stop_time=0.1, set={"vehicle.mass": "3t"}, output="heavy.parquet")
     ours = tierod.run("rack_pinion_car", stop_time=0.1, set={"vehicle.mass": "2t"})
-    page = run_page(ours, "", {}, overlays=[tierod.Result.load("heavy.parquet")])
+    page = run_page(ours, "", {}, overlays=[read_result("heavy.parquet")])
     assert sections(page)["Differences between the runs"].tables[0].rows == [["vehicle.mass", 2000, 3000]]
 
 

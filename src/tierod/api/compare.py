@@ -15,7 +15,7 @@ from tierod.analysis.band import Array, Curve, Pairing
 from tierod.analysis.comparison import Comparison, Verdict, overhang
 from tierod.api.settings import File, Names, listed
 from tierod.errors import InputError, unknown
-from tierod.formats.sheet import plain, some
+from tierod.formats.sheet import Column, plain, some, unit_meant
 from tierod.formats.tables import SignalTable, as_table
 from tierod.model.variable import Variable
 from tierod.units import Unit, conversion
@@ -64,8 +64,10 @@ def compare(
             verdicts[name] = Verdict(name, theirs.signals[name].unit, None, wanted, problem="is not in the result")
             continue
         column, time = ours.signals[partners[name]], ours.clocks[partners[name]]
-        unit = theirs.signals[name].unit or column.unit
-        found = Curve(time, _converted(column.values, column.unit or unit, unit, name))
+        values, unit = _converted(column, theirs.signals[name])
+        for table, each in ((ours, column), (theirs, theirs.signals[name])):
+            if each.fault:
+                each.check(table.name)  # Text in a cell is bad input, whereas NaN is a finding.
         reach = _amount(reaches[name], "s", f"the time tolerance of {name}") if name in reaches else None
         if (key := (id(time), id(wanted.time), reach)) not in pairings:
             pairings[key] = Pairing(np.ascontiguousarray(time), np.ascontiguousarray(wanted.time), reach)
@@ -75,7 +77,7 @@ def compare(
             elif overhang(time, wanted.time, reach or 0):
                 notes.append(spans + ", so the rest is not checked")
         width = _width(widths.get(name, TOLERANCE), wanted.values, unit, name)
-        verdicts[name] = Verdict(name, unit, found, wanted, width).judged(pairings[key])
+        verdicts[name] = Verdict(name, unit, Curve(time, values), wanted, width).judged(pairings[key])
         if verdicts[name].problem and not pairings[key].alike:
             notes.append("the rows are at different times, and a peak that lies between the other's rows counts too")
         if verdicts[name].problem and not column.unit and unit not in ("", "1"):
@@ -135,7 +137,7 @@ def _width(given: float | str, reference: Array, unit: str, name: str) -> float:
         return share and max(float(share * size), NOISE)
     if quantity.unit and not unit:
         raise InputError(f"{what} is in {quantity.unit.name}, but neither table states its unit: give a plain number")
-    return _amount(quantity, unit, what)
+    return _amount(replace(quantity, unit=quantity.unit and unit_meant(quantity.unit.name, Unit(unit))), unit, what)
 
 
 def _amount(given: float | str | Quantity, unit: str, what: str) -> float:
@@ -146,12 +148,16 @@ def _amount(given: float | str | Quantity, unit: str, what: str) -> float:
     return float(coerce(quantity, variable)) - float(coerce(replace(quantity, number=0), variable))
 
 
-def _converted(values: Array, given: str, wanted: str, name: str) -> Array:
+def _converted(ours: Column, theirs: Column) -> tuple[Array, str]:
+    """Our values in their unit, and its name."""
+    if not (ours.unit and theirs.unit):
+        return ours.values, theirs.unit or ours.unit
     try:
-        factor, offset = conversion(Unit(given), Unit(wanted))
+        wanted = unit_meant(theirs.unit, Unit(ours.unit))
+        factor, offset = conversion(unit_meant(ours.unit, wanted), wanted)
     except InputError as error:
-        raise InputError(f"{name}: {error}") from error
-    return values if (factor, offset) == (1, 0) else values * factor + offset
+        raise InputError(f"{theirs.title}: {error}") from error
+    return ours.values if (factor, offset) == (1, 0) else ours.values * factor + offset, wanted.name
 
 
 def _span(time: Array) -> str:
