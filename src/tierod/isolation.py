@@ -4,6 +4,7 @@ The child is a fresh interpreter, which never imports the user's main module. It
 and answers on its standard output, and moves both out of the way before any foreign code runs.
 """
 
+import gc
 import os
 import pickle
 import signal
@@ -197,6 +198,7 @@ def _read(pipe: IO[bytes]) -> Iterator[bytes]:
 def _serve() -> None:
     """The child's main function."""
     global _channel
+    gc.set_threshold(50_000)  # Imports make many objects and little garbage, and are most of a start-up.
     sys.stdout.flush()
     _channel, lifeline, tasks = os.fdopen(os.dup(1), "wb"), os.fdopen(os.dup(0), "rb"), SimpleQueue[bytes]()
     os.dup2(2, 1)

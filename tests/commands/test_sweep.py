@@ -1,5 +1,6 @@
 """tierod sweep. Each worker process costs most of a second, so the tests that start any do much at once."""
 
+import os
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -162,7 +163,7 @@ def test_a_killed_or_interrupted_sweep_resumes_and_another_sweep_leaves_its_rows
     file, kept = foreign_fmu("f.fmu"), Path("table.csv.journal")
     given = {"vary": "k=1:30:30", "set": {"u": 2}, "figure": "y_last", "workers": 1, "output": "table.csv"}
     Path("script.py").write_text(f"{KILLED_MIDWAY}\ntierod.sweep('f.fmu', **{given})")
-    subprocess.run([sys.executable, "script.py"])
+    subprocess.run([sys.executable, "script.py"], env=os.environ | {"TMPDIR": str(Path.cwd())})
     assert not Path("table.csv").exists()
     # A mark shows that this row is not run again. The last line is cut short, as by a kill.
     kept.write_bytes(kept.read_bytes().replace(b"[2.0,", b"[-1.0,") + b'\n[29,{"y_last":[59')

@@ -55,7 +55,7 @@ def cluster_workers(job: Job, cluster: Any) -> Iterator[Workers]:
                 BATCH_SECONDS,
             )
         except (OSError, CancelledError, distributed.KilledWorker) as error:
-            raise RunError(f"the cluster {cluster} failed: {error or 'its scheduler has gone'}") from error
+            raise RunError(f"the cluster {cluster} failed: {str(error) or 'its scheduler has gone'}") from error
 
 
 class _Runs(tuple[Run, ...]):

@@ -29,6 +29,7 @@ from tierod.formats.sweep_table import SUFFIXES, save_sweep
 from tierod.manoeuvres.procedures import find_procedure
 from tierod.manoeuvres.rig import Rig
 from tierod.master.method import Method
+from tierod.master.network import Network
 from tierod.toolchain import platforms
 
 MAX_WORKERS = 1024
@@ -86,7 +87,7 @@ def sweep(
     with workspace() as folder:
         loader = Loader(folder, Recipe(platforms.choose(listed(platform) or "host"), backend))
 
-        def load(more: Settings = None) -> Any:
+        def load(more: Settings = None) -> Network:
             return loader.load(target, given({**(set or {}), **(more or {})}, parameters), replacements(replace, map))
 
         network = load()
@@ -102,7 +103,8 @@ def sweep(
         times = network.experiment.with_choices(start_time, stop_time, step)
         method = Method(times.step, times.start_time, master, tolerance, iterate, component_step or {})
         network, statistics = recording(network, listed(figure), bool(procedure))
-        end, chosen = stop_time if procedure else times.stop_time, [*(set or ()), *varied]
+        fed = (str(link.target) for name in varied for link in network.settable(name).links)
+        end, chosen = stop_time if procedure else times.stop_time, [*(set or ()), *varied, *fed]
         job = Job(network, method, end, statistics, procedure and procedure.__name__, chosen, time_limit)
         job.check(here=cluster is None)
         if procedure:  # Refuses a system that is no vehicle.

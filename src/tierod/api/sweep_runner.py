@@ -17,7 +17,9 @@ from tierod.errors import TierodError
 from tierod.fmu.log import Log
 from tierod.isolation import send, unhurried
 from tierod.master.network import Member, Network
+from tierod.master.plan import algebraic_loops
 from tierod.master.result import Result
+from tierod.master.simulation import Simulation
 from tierod.ssp.flatten import Port
 
 REPLAYED_STEPS = 200
@@ -42,8 +44,6 @@ def run(number: int, values: Values) -> tuple[Row, list[str]]:
 
 class _Runner:
     def __init__(self, job: Job, folder: Path) -> None:
-        from tierod.master.simulation import Simulation
-
         self.job, self.folder, self._heard = job, folder, monotonic()
         self.trail = np.asarray(np.memmap(folder / "trail", np.float64, "r+"))
         self.resets = True  # Until the FMUs show that they cannot.
@@ -54,7 +54,8 @@ class _Runner:
         # With a cold cache the logger and the loop are compiled now, which must not count as an FMU's hang.
         Log("")
         empty = Network("", "", {}, [], {}, job.network.experiment)
-        with Simulation(empty, replace(job.method, component_steps={})) as simulation:
+        iterate = job.method.iterate or bool(job.method.master == "gauss-seidel" and algebraic_loops(job.network))
+        with Simulation(empty, replace(job.method, component_steps={}, iterate=iterate)) as simulation:
             simulation.advance()
 
     def figures(self, values: Values) -> dict[str, tuple[Any, str]]:
@@ -86,6 +87,9 @@ class _Runner:
     def _run(self, network: Network, end: float, final: bool) -> Result:
         members = tuple(network.members)  # A manoeuvre may add one.
         if members not in self._benches:
+            if any(network.described(name).once_per_process for name in members):
+                while self._benches:
+                    self._benches.popitem()[1].close()
             self._benches[members] = _Bench(self)
         if self.job.manoeuvre:
             send(members)
@@ -110,41 +114,37 @@ class _Bench:
 
     def __init__(self, runner: _Runner) -> None:
         self._runner = runner
-        self._simulation: Any = None
+        self._simulation: Simulation | None = None
         self._opening: Result | None = None  # Of the first run, until a reset has given it again.
 
     def run(self, network: Network, stop_time: float) -> Result:
-        from tierod.master.simulation import Simulation
-
-        runner = self._runner
+        runner, reused = self._runner, self._reset(network)
         try:
-            if fresh := not self._reset(network):
-                self._close()
-                self._simulation = Simulation(network, runner.job.method, runner.trail)
-            result: Result = self._simulation.run(stop_time, runner.beat)
+            if not reused:
+                self.close()
+            self._simulation = simulation = reused or Simulation(network, runner.job.method, runner.trail)
+            result = simulation.run(stop_time, runner.beat)
         except TierodError:
-            self._close()
+            self.close()
             raise
-        if fresh:
-            self._opening = self._simulation.result(result.table[:-1][: REPLAYED_STEPS + 1].copy())
+        if not reused:
+            self._opening = simulation.result(result.table[:-1][: REPLAYED_STEPS + 1].copy())
         return result
 
-    def _reset(self, network: Network) -> bool:
-        if not (self._simulation and self._runner.resets and self._replays()):
-            return False
-        try:
-            self._simulation.reset(_changes(self._simulation.network, network))
-        except TierodError:
-            return False  # New instances tell whether the values or the reset are at fault.
-        return True
+    def _reset(self, network: Network) -> Simulation | None:
+        if (simulation := self._simulation) and self._runner.resets and self._replays(simulation):
+            with suppress(TierodError):  # New instances then tell whether the values or the reset are at fault.
+                simulation.reset(_changes(simulation.network, network))
+                return simulation
+        return None
 
-    def _replays(self) -> bool:
+    def _replays(self, simulation: Simulation) -> bool:
         opening, self._opening = self._opening, None
-        if opening is None or len(opening.time) < 2:
+        if opening is None or not len(opening.time):
             return True
         with suppress(TierodError):
-            self._simulation.reset()
-            again = self._simulation.run(opening.time[-1], self._runner.beat)
+            simulation.reset()
+            again = simulation.run(opening.time[-1], self._runner.beat)
             if np.array_equal(again.table, opening.table, equal_nan=True):
                 return True
         self._runner.resets = False
@@ -153,7 +153,7 @@ class _Bench:
         )
         return False
 
-    def _close(self) -> None:
+    def close(self) -> None:
         simulation, self._simulation = self._simulation, None
         if simulation:
             simulation.close()

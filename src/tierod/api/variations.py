@@ -42,7 +42,7 @@ def read_variations(
     taken: dict[Port, str] = {}
     for name, given in varied.items():
         if name not in network.inlets and name not in network.ports:
-            first = re.split("[:,]", given)[0] if isinstance(given, str) else np.ravel(np.array(given, object))[0]
+            first = re.split("[:,]", given)[0] if isinstance(given, str) else next(np.array(given, object).flat, 0)
             load({name: first})
             raise InputError(
                 f"{name} is a build option, which a sweep cannot vary: --set it, in a sweep for each value"

@@ -10,11 +10,11 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from time import perf_counter
+from typing import Any
 
 import numpy as np
 
 from tierod.analysis.sweeps import Row
-from tierod.api import sweep_runner
 from tierod.api.sweep_job import Job, Values
 from tierod.errors import RunError
 from tierod.isolation import Child, Crashed, TimedOut
@@ -105,7 +105,7 @@ class Pool:
                 self._all.discard(process)
                 process.child.close()
             # The harm may have been done by an earlier run, so only a new process is believed.
-            return self._run(run, fresh=True) if used else (Row(run[0], {}, str(error)), [])
+            return self._run(run, fresh=True) if used or self._closed else (Row(run[0], {}, str(error)), [])
         self._idle.append(process)
         return outcome
 
@@ -118,18 +118,28 @@ class _Process:
 
     def prepare(self) -> None:
         job = self._job
-        self.child.call(sweep_runner.prepare, job, self._trail.parent, time_limit=job.time_limit, name="a worker")
+        self.child.call(_in_child, "prepare", job, self._trail.parent, time_limit=job.time_limit, name="a worker")
         self.prepared = True
 
     def run(self, run: Run) -> tuple[Row, list[str]]:
         limit = self._job.time_limit
         try:
-            return self.child.call(sweep_runner.run, *run, time_limit=limit, on_message=self._heed, name="")
+            outcome: tuple[Row, list[str]] = self.child.call(
+                _in_child, "run", *run, time_limit=limit, on_message=self._heed, name=""
+            )
         except (Crashed, TimedOut) as error:
             member, time = np.fromfile(self._trail)
             culprit = [*self._members, self._job.network.name][int(member)]
             what = f" hung for longer than the time limit of {limit:g} s" if isinstance(error, TimedOut) else error
             raise type(error)(f"{culprit}, at {time:.10g} s,{what}") from error
+        return outcome
 
     def _heed(self, members: tuple[str, ...] | None) -> None:
         self._members = members or self._members
+
+
+def _in_child(function: str, *arguments: Any) -> Any:
+    """By name, so that only the children pay for importing the compiled loop."""
+    from tierod.api import sweep_runner
+
+    return getattr(sweep_runner, function)(*arguments)

@@ -88,7 +88,7 @@ def _against(sweep: Sweep, figure: str, parameter: str, grid: bool) -> Plot:
         levels = levels[np.linspace(0, len(levels) - 1, min(len(levels), MAX_LINES)).round().astype(int)]
         traces = [Trace(*_means(x[second == each], y[second == each]), _short(each)) for each in levels]
         meaning = f"{'Means' if others[1:] else 'Lines'} by {_labelled(sweep, others[0])}"
-    wide = x.dtype.kind == "f" and x.min() > 0 and x.max() > 10 * np.median(x)
+    wide = x.dtype.kind == "f" and x.min() > 0 and x.max() > 4 * np.median(x)
     return Plot(figure, traces, sweep.units[figure], meaning, _labelled(sweep, parameter), logarithmic=bool(wide))
 
 
