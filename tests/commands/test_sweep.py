@@ -95,6 +95,7 @@ def test_distributions_take_units(tmp_path):
         ("mass=1,2", {"stop_time": -1}, "the stop time is -1"),
         ("mass=1,2", {"manoeuvre": "weave"}, "needs a Manoeuvre"),
         ("mass=1,2", {"output": "table.xlsx"}, ".csv or .parquet"),
+        ("mass=1,2", {"input": "log.csv", "output": "./log.csv"}, "would overwrite log.csv"),
         ("speed=1,2", {"input": {"time": [0, 1], "speed": [1, 2]}}, "'speed' is connected"),
     ],
 )

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack
 from math import inf
 from numbers import Integral
+from os import PathLike
+from os.path import realpath
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +22,8 @@ from tierod.api.recipe import Recipe
 from tierod.api.replacement import Replace, replacements
 from tierod.api.settings import File, Files, Names, Settings, given, listed
 from tierod.api.sweep_job import Job, recording
-from tierod.api.targets import Loader, workspace
+from tierod.api.table_loader import TableLoader
+from tierod.api.targets import workspace
 from tierod.api.variations import Vary, as_shown, named, read_variations
 from tierod.api.workers import Run, Workers, cores, local_workers
 from tierod.errors import InputError, RunError
@@ -78,29 +81,32 @@ def sweep(
     _check_numbers(runs, seed, workers, time_limit)
     if cluster is not None and workers is not None:
         raise InputError("a cluster has its own workers, so --cluster takes no --workers")
-    if manoeuvre is not None and input is not None:
-        raise InputError("a manoeuvre does its own steering, so --manoeuvre takes no --input")
+    for source in (each for each in (input, *(set or {}).values()) if isinstance(each, str | PathLike)):
+        if output and realpath(source) == realpath(output):
+            raise InputError(f"the table would overwrite {source}, which this sweep reads")
     design, varied = designs.find_design(design, runs), named(vary)
     procedure = None if manoeuvre is None else find_procedure(manoeuvre)
     for name in varied.keys() & (set or {}).keys():
         raise InputError(f"{name} is both set and varied")
     with workspace() as folder:
-        loader = Loader(folder, Recipe(platforms.choose(listed(platform) or "host"), backend))
+        loader = TableLoader(folder, Recipe(platforms.choose(listed(platform) or "host"), backend))
 
         def load(more: Settings = None) -> Network:
             return loader.load(target, given({**(set or {}), **(more or {})}, parameters), replacements(replace, map))
 
-        network = load()
+        network = loaded = load()
         if input is not None or column:
             from tierod.api.inputs import driven
 
-            network = driven(network, input, column, measured=False)
+            network = driven(network, input, column, measured=False, fixed=set or ())
+            if procedure and network.outputs != loaded.outputs:
+                raise InputError(f"the input replaces the commands that the manoeuvre {manoeuvre} would give")
         variations = read_variations(network, varied, load)
         if runs is None:
             values = designs.grid(variations)
         else:
             values = designs.sample(variations, runs, seed, stratified=design == "latin-hypercube")
-        times = network.experiment.with_choices(start_time, stop_time, step)
+        times = (loaded if procedure else network).experiment.with_choices(start_time, stop_time, step)
         method = Method(times.step, times.start_time, master, tolerance, iterate, component_step or {})
         network, statistics = recording(network, listed(figure), bool(procedure))
         fed = (str(link.target) for name in varied for link in network.settable(name).links)
