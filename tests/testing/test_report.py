@@ -15,6 +15,7 @@ import tierod
 from tierod.api.catalogue import systems
 from tierod.api.settings import given
 from tierod.api.targets import Loader
+from tierod.formats.results import read_result
 from tierod.master.network import Link
 from tierod.master.result import Figure, Result
 from tierod.model.variable import Variable
@@ -119,6 +120,13 @@ def test_overlays_are_converted_and_their_figures_stand_side_by_side():
     assert sections(page)["Figures"].tables[0].rows == [["gain", 1, 2, "1/s"]]
     with pytest.raises(tierod.InputError, match="has none of the signals"):
         run_page(one, "", {}, overlays=[made("b", [0], w=[0])])
+
+
+def test_an_overlay_from_a_file_says_what_differs():
+    tierod.run("rack_pinion_car", stop_time=0.1, set={"vehicle.mass": "3t"}, output="heavy.parquet")
+    ours = tierod.run("rack_pinion_car", stop_time=0.1, set={"vehicle.mass": "2t"})
+    page = run_page(ours, "", {}, overlays=[read_result("heavy.parquet")])
+    assert sections(page)["Differences between the runs"].tables[0].rows == [["vehicle.mass", 2000, 3000]]
 
 
 def test_a_million_steps_make_a_small_page_with_every_peak():

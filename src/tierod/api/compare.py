@@ -1,7 +1,7 @@
 """tierod compare"""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from os import PathLike
@@ -13,16 +13,15 @@ import numpy as np
 from tierod import files
 from tierod.analysis.band import Array, Curve, Pairing
 from tierod.analysis.comparison import Comparison, Verdict, overhang
-from tierod.api.settings import File
+from tierod.api.settings import File, Names, listed
 from tierod.errors import InputError, unknown
-from tierod.formats.sheet import plain, some
+from tierod.formats.sheet import Column, plain, some, unit_meant
 from tierod.formats.tables import SignalTable, as_table
 from tierod.model.variable import Variable
 from tierod.units import Unit, conversion
 from tierod.values import Quantity, as_quantity, coerce
 
 Tolerances = float | str | Mapping[str, float | str] | None
-Names = str | Iterable[str] | None
 
 TOLERANCE = "0.1%"
 NOISE = 1e-12  # The narrowest band that a percentage gives, for signals that are zero but for rounding.
@@ -46,8 +45,8 @@ def compare(
     ours, theirs = _table(result, "the result"), _table(reference, "the reference")
     names, partners = chosen(signal, theirs.signals, theirs.name), _partners(ours, theirs)
     if not partners:
-        listed = f"one has {some(ours.signals, 5)}, and the other {some(theirs.signals, 5)}"
-        raise InputError(f"{ours.name} and {theirs.name} have no signal in common: {listed}")
+        both = f"one has {some(ours.signals, 5)}, and the other {some(theirs.signals, 5)}"
+        raise InputError(f"{ours.name} and {theirs.name} have no signal in common: {both}")
     if not isinstance(tolerance, Mapping) and tolerance is not None:
         tolerance = {"*": tolerance}
     if (every := as_quantity((tolerance or {}).get("*", 0), "the tolerance")).number > 0 and not every.unit:
@@ -65,8 +64,10 @@ def compare(
             verdicts[name] = Verdict(name, theirs.signals[name].unit, None, wanted, problem="is not in the result")
             continue
         column, time = ours.signals[partners[name]], ours.clocks[partners[name]]
-        unit = theirs.signals[name].unit or column.unit
-        found = Curve(time, _converted(column.values, column.unit or unit, unit, name))
+        values, unit = _converted(column, theirs.signals[name])
+        for table, each in ((ours, column), (theirs, theirs.signals[name])):
+            if each.fault:
+                each.check(table.name)  # Text in a cell is bad input, whereas NaN is a finding.
         reach = _amount(reaches[name], "s", f"the time tolerance of {name}") if name in reaches else None
         if (key := (id(time), id(wanted.time), reach)) not in pairings:
             pairings[key] = Pairing(np.ascontiguousarray(time), np.ascontiguousarray(wanted.time), reach)
@@ -76,7 +77,7 @@ def compare(
             elif overhang(time, wanted.time, reach or 0):
                 notes.append(spans + ", so the rest is not checked")
         width = _width(widths.get(name, TOLERANCE), wanted.values, unit, name)
-        verdicts[name] = Verdict(name, unit, found, wanted, width).judged(pairings[key])
+        verdicts[name] = Verdict(name, unit, Curve(time, values), wanted, width).judged(pairings[key])
         if verdicts[name].problem and not pairings[key].alike:
             notes.append("the rows are at different times, and a peak that lies between the other's rows counts too")
         if verdicts[name].problem and not column.unit and unit not in ("", "1"):
@@ -94,7 +95,7 @@ def compare(
 def chosen(patterns: Names, names: Collection[str], owner: str) -> list[str]:
     """The names that the patterns give, or all of them. Only `*` and `?` are wild, since names may have brackets."""
     found: dict[str, None] = {}
-    for pattern in [patterns] if isinstance(patterns, str) else patterns or ["*"]:
+    for pattern in listed(patterns) or ["*"]:
         wild = pattern.replace("[", "[[]")
         matches = [pattern] if pattern in names else [name for name in names if fnmatchcase(name, wild)]
         if not matches:
@@ -136,7 +137,7 @@ def _width(given: float | str, reference: Array, unit: str, name: str) -> float:
         return share and max(float(share * size), NOISE)
     if quantity.unit and not unit:
         raise InputError(f"{what} is in {quantity.unit.name}, but neither table states its unit: give a plain number")
-    return _amount(quantity, unit, what)
+    return _amount(replace(quantity, unit=quantity.unit and unit_meant(quantity.unit.name, Unit(unit))), unit, what)
 
 
 def _amount(given: float | str | Quantity, unit: str, what: str) -> float:
@@ -147,12 +148,16 @@ def _amount(given: float | str | Quantity, unit: str, what: str) -> float:
     return float(coerce(quantity, variable)) - float(coerce(replace(quantity, number=0), variable))
 
 
-def _converted(values: Array, given: str, wanted: str, name: str) -> Array:
+def _converted(ours: Column, theirs: Column) -> tuple[Array, str]:
+    """Our values in their unit, and its name."""
+    if not (ours.unit and theirs.unit):
+        return ours.values, theirs.unit or ours.unit
     try:
-        factor, offset = conversion(Unit(given), Unit(wanted))
+        wanted = unit_meant(theirs.unit, Unit(ours.unit))
+        factor, offset = conversion(unit_meant(ours.unit, wanted), wanted)
     except InputError as error:
-        raise InputError(f"{name}: {error}") from error
-    return values if (factor, offset) == (1, 0) else values * factor + offset
+        raise InputError(f"{theirs.title}: {error}") from error
+    return ours.values if (factor, offset) == (1, 0) else ours.values * factor + offset, wanted.name
 
 
 def _span(time: Array) -> str:
