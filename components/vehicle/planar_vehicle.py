@@ -1,4 +1,5 @@
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, Self, TypeVar
 
@@ -193,7 +194,9 @@ class PlanarVehicle(Axles):
 
     @output("N.m", "Torque of the drive and the road on wheel {}, for its brake", size=WHEELS)
     def axle_torque(self) -> list[list[float]]:
-        return self.each_wheel(lambda i, j: self.drive_torque[i][j] - self.wheel_radius * self.tyres[i][j].force[0])
+        # A held wheel's further damping acts only on the body. Else it would tear the wheel loose, and so end itself.
+        tyres = self.each_wheel(lambda i, j: replace(self.tyres[i][j], damping=self.tyre_damping))
+        return self.each_wheel(lambda i, j: self.drive_torque[i][j] - self.wheel_radius * tyres[i][j].force[0])
 
     @output("1", "Slip of wheel {}: -1 when it is locked; it fades out below 1 m/s", size=WHEELS)
     def slip(self) -> list[list[float]]:

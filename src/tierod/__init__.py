@@ -19,7 +19,12 @@ if TYPE_CHECKING:
     from tierod.errors import InputError as InputError
     from tierod.errors import RunError as RunError
     from tierod.errors import TierodError as TierodError
-    from tierod.master.result import Result as Result
+    from tierod.api.result import Result as Result
+    from tierod.api.sweep import sweep as sweep
+    from tierod.api.fit import fit as fit
+    from tierod.api.compare import compare as compare
+    from tierod.api.bode import bode as bode
+    from tierod.api.linearize import linearize as linearize
 
 # Loaded on first use, so that a command pays only for what it needs.
 _HOMES = {
@@ -38,7 +43,7 @@ _HOMES = {
     "study": "api.study",
     "Simulation": "api.simulation",
     "System": "api.compose",
-    "Result": "master.result",
+    "Result": "api.result",
     "InputError": "errors",
     "RunError": "errors",
     "TierodError": "errors",

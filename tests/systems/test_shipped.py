@@ -43,10 +43,8 @@ def test_its_files_and_its_package_are_valid_and_run_alike_everywhere(name, capl
 
 @every_system
 def test_behaves_as_it_did(name, run_system):
-    # The moment when the car comes to rest, at 6.4 s, hangs on the last bit of rounding.
-    stop_time = 6 if name == "braking_car" else None
     interval = 0.005 if name == "actuator_bench" else 0.05
-    run_system(name, stop_time=stop_time, interval=interval).assert_matches(signal=outputs_of(name))
+    run_system(name, interval=interval).assert_matches(signal=outputs_of(name))
 
 
 @every_system
@@ -82,3 +80,8 @@ def test_the_car_settles_at_the_single_track_gain(speed, run_system):
     assert result["yaw_rate"][-1] == pytest.approx(u * steer / (wheelbase + understeer * u * u))
     assert result["handwheel_torque"][-1] > 0
     result.assert_signal("vehicle.curvature", after=7, at_least=0, at_most=steer / wheelbase)
+
+
+def test_the_car_comes_to_rest_without_chatter():
+    result = tierod.run("braking_car")
+    assert np.abs(np.diff(result["longitudinal_acceleration"][result.time > 6], 2)).max() < 0.5
