@@ -165,9 +165,10 @@ def test_truths_percentages_and_fmi_names():
         (CLEAN.replace("time", "step"), "no column called time: choose one of step, force, angle"),
         (CLEAN.replace("time,force", "t,timestamp"), "several columns that may be the time"),
         (CLEAN.replace("time", "time [m]"), "m cannot be converted to s"),
+        (CLEAN.replace(",-3\n", ',"'), "is not sound CSV"),
         (BODY, "no row of two or more names"),
         (HEAD, "no row of two or more names"),
-        ("", "no row of two or more names"),
+        ("", "is empty"),
         (CLEAN.encode("utf-16-le").decode(), "save it as CSV UTF-8"),
     ],
 )

@@ -1,17 +1,19 @@
 """CSV as spreadsheets and loggers save it. The top of the file gives its layout, and polars reads the rest."""
 
 import csv
+import mmap
 import re
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice, zip_longest
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 import polars as pl
 
-from tierod import files
 from tierod.errors import InputError
 from tierod.formats.cells import decimal_mark, is_number, numbers
 from tierod.formats.sheet import Column, split_title, unit_text
@@ -33,24 +35,24 @@ class Layout:
     units: Row
     first: int  # The first line of numbers, from 0.
     decimal: str
-    width: int
 
 
 def read_delimited(path: Path, is_key: Callable[[str], bool]) -> list[Column]:
     """`is_key` knows a name that the header should have, which tells it from the title rows above."""
-    data = files.read(path, MAX_BYTES)
-    lines = [match[0] for match in islice(_LINE.finditer(data), MAX_TITLE_ROWS + 50)]
-    if any(b"\0" in line for line in lines[:2]):
-        raise InputError(f"{path} is not UTF-8 text: save it as CSV UTF-8")
-    layout = _layout(lines, is_key) or _layout(lines, bool)
-    if not layout:
-        raise InputError(f"{path} has no row of two or more names with rows of numbers below it")
-    body = memoryview(data)[sum(map(len, lines[: layout.first])) :]
-    if layout.separator == " " or lines[layout.first].endswith((b"\r", b"\r\r\n")):
-        body = memoryview(_tidied(re.sub(rb"\r{0,2}\n|\r", b"\n", body), layout.separator))
     try:
-        with warnings.catch_warnings(record=True, action="always") as complaints:
-            columns = _columns(body, layout, path)
+        if not 0 < (size := path.stat().st_size) <= MAX_BYTES:
+            raise InputError(f"{path} is " + (f"larger than the limit of {MAX_BYTES >> 30} GiB" if size else "empty"))
+        # The file is mapped, since a copy would cost half as much as reading its numbers.
+        with (
+            path.open("rb") as file,
+            mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data,
+            warnings.catch_warnings(record=True, action="always") as complaints,
+        ):
+            columns = _read(data, path, is_key)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror or error}") from error
+    except pl.exceptions.PanicException as error:
+        raise InputError(f"{path} is not sound CSV: look for a stray quotation mark") from error
     except pl.exceptions.PolarsError as error:
         raise InputError(f"{path} is not sound CSV: {str(error).splitlines()[0][:200]}") from error
     if any("malformed" in str(each.message) for each in complaints):
@@ -58,7 +60,40 @@ def read_delimited(path: Path, is_key: Callable[[str], bool]) -> list[Column]:
     return columns
 
 
-def split_line(line: bytes, separator: str) -> Row:
+def _read(data: mmap.mmap, path: Path, is_key: Callable[[str], bool]) -> list[Column]:
+    lines = [match[0] for match in islice(_LINE.finditer(data), MAX_TITLE_ROWS + 50)]
+    if any(b"\0" in line for line in lines[:2]):
+        raise InputError(f"{path} is not UTF-8 text: save it as CSV UTF-8")
+    layout = _layout(lines, is_key) or _layout(lines, bool)
+    if not layout:
+        raise InputError(f"{path} has no row of two or more names with rows of numbers below it")
+    start, source, skip = sum(map(len, lines[: layout.first])), cast(Path | bytes, path.absolute()), layout.first
+    if layout.separator == " " or any(line.endswith((b"\r", b"\r\r\n")) for line in lines):
+        source, skip = _tidied(re.sub(rb"\r{0,2}\n|\r", b"\n", data[start:]), layout.separator), 0
+
+    def has(text: str) -> bool:
+        return data.find(text.encode(), start - 1) >= 0
+
+    read = partial(
+        pl.scan_csv,
+        source,
+        glob=False,
+        skip_lines=skip,
+        has_header=False,
+        separator=_mark(layout.separator),
+        # A mark within a cell, as in 17" rim, quotes nothing.
+        quote_char='"' if has('"') and any(has(each + '"') for each in layout.separator + "\r\n") else None,
+        decimal_comma=layout.decimal == "," != layout.separator,
+        ignore_errors=True,
+        truncate_ragged_lines=True,
+        missing_columns="insert",
+        extra_columns="ignore",
+        encoding="utf8-lossy",
+    )
+    return _columns(read, layout, path, doubtful=layout.decimal == "," and has("."))
+
+
+def _cells(line: bytes, separator: str) -> Row:
     text = _tidied(line, separator).decode("utf-8-sig", "replace").strip("\r\n")
     try:
         cells = [each.strip() for each in next(csv.reader([text], delimiter=_mark(separator), skipinitialspace=True))]
@@ -80,7 +115,7 @@ def _mark(separator: str) -> str:
 
 def _layout(lines: Sequence[bytes], is_key: Callable[[str], bool]) -> Layout | None:
     for separator in (each for each in SEPARATORS if any(each.encode() in line for line in lines)):
-        rows = ((number, row) for number, line in enumerate(lines) if (row := split_line(line, separator)))
+        rows = ((number, row) for number, line in enumerate(lines) if (row := _cells(line, separator)))
         if layout := _header(rows, separator, is_key):
             return layout
     return None
@@ -102,7 +137,7 @@ def _header(rows: Iterator[tuple[int, Row]], separator: str, is_key: Callable[[s
                 decimal = decimal_mark((cell for each in sample for cell in each[:50]), separator)
                 # Of a row of descriptions and a row of units, the units are the shorter.
                 units = min(above[len(above) - depth :], key=lambda each: len("".join(each)), default=[])
-                return Layout(separator, titles, units, number, decimal, len(titles))
+                return Layout(separator, titles, units, number, decimal)
         above.clear()
     return None
 
@@ -112,32 +147,13 @@ def _names_units(row: Row) -> bool:
     return not is_number(row[0]) and bool(row[0]) and all(cell == "1" for cell in row if is_number(cell))
 
 
-def _columns(body: memoryview, layout: Layout, path: Path) -> list[Column]:
+def _columns(read: Callable[..., pl.LazyFrame], layout: Layout, path: Path, doubtful: bool) -> list[Column]:
+    """Polars reads the plain columns. Those where it finds no number, or all if it is `doubtful`, are read as text."""
     # One column more than the header has catches the rows that are too long.
-    keys, mark = [str(place) for place in range(layout.width + 1)], _mark(layout.separator)
-    source = b"".join([mark.join(keys).encode(), b"\n", body])
-    # A mark within a cell, as in 17" rim, quotes nothing.
-    quoted = b'"' in source and (b'\n"' in source or f'{mark}"'.encode() in source)
-
-    def read(kind: type[pl.DataType], chosen: list[str]) -> pl.DataFrame:
-        return pl.read_csv(
-            source,
-            separator=mark,
-            quote_char='"' if quoted else None,
-            schema=dict.fromkeys(keys[:-1], kind) | {keys[-1]: pl.String},
-            columns=chosen,
-            decimal_comma=layout.decimal == "," != mark,
-            ignore_errors=True,
-            truncate_ragged_lines=True,
-            encoding="utf8-lossy",
-        )
-
-    # Polars reads the plain columns. Only those where it finds no number, or might misread one, are read as text.
-    frame = read(pl.Float64, keys)
-    doubtful = layout.decimal == "," and b"." in source
-    odd = [key for key in keys[:-1] if doubtful or frame[key].has_nulls()]
-    if odd:
-        frame = frame.with_columns(read(pl.String, odd))
+    keys = [str(place) for place in range(len(layout.titles) + 1)]
+    frame = read(schema=dict.fromkeys(keys[:-1], pl.Float64) | {keys[-1]: pl.String}).collect()
+    if odd := [key for key in keys[:-1] if doubtful or frame[key].has_nulls()]:
+        frame = frame.with_columns(read(schema=dict.fromkeys(keys, pl.String)).select(odd).collect())
     frame = frame.with_columns(pl.col(pl.String).str.strip_chars(' \t\r"\xa0').replace("", None))
     lines = None
     if keys[0] in odd:
@@ -148,10 +164,10 @@ def _columns(body: memoryview, layout: Layout, path: Path) -> list[Column]:
         return f"row {layout.first + 1 + (row if lines is None else lines[row])}"
 
     if len(long := frame[keys[-1]].is_not_null().arg_true()):
-        hint = ": with decimal commas, separate the columns by semicolons" * (mark == ",")
-        raise InputError(f"{path}, {place(long[0])}: there are more cells than the header's {layout.width}{hint}")
+        hint = ": with decimal commas, separate the columns by semicolons" * (layout.separator == ",")
+        raise InputError(f"{path}, {place(long[0])}: there are more cells than the header's {len(layout.titles)}{hint}")
     columns = []
-    for key, title, unit in zip_longest(keys[:-1], layout.titles, layout.units[: layout.width], fillvalue=""):
+    for key, title, unit in zip_longest(keys[:-1], layout.titles, layout.units[: len(layout.titles)], fillvalue=""):
         cells, unit = frame[key], unit_text(unit)
         if key in odd and len(cells) and cells.str.ends_with("%").all() and cells[0]:
             cells, unit = cells.str.strip_chars_end("% \xa0"), "%"
