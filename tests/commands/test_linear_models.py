@@ -13,6 +13,7 @@ from lxml import etree
 from scipy.io import loadmat
 
 import tierod
+from support.systems import component, connector, ssd, wire
 from tierod import InputError, files
 from tierod.api.catalogue import components, systems
 from tierod.cli.bode import bode
@@ -190,6 +191,45 @@ def test_an_output_with_no_gain_is_named(caplog):
     assert "limited" in caplog.text
 
 
+def test_a_demand_that_saturates_the_actuator_is_warned_of_until_it_has_been_reached(caplog):
+    reached = tierod.linearize("SteerByWireActuator", set={"travel_demand": 0.03}, at=1, response="link_travel")
+    assert reached.response(0)[0, 0, 0] == pytest.approx(1)
+    assert not caplog.text
+    tierod.linearize("SteerByWireActuator", set={"travel_demand": 0.03})
+    assert "no effect at this operating point: travel_demand" in caplog.text
+
+
+def test_a_connected_input_opens_its_loop():
+    loop = tierod.System("loop")
+    loop.add("plant", Lag)
+    loop.connect("plant.x", "plant.u", factor=-4)
+    loop.output("plant.x")
+    expected = 1 / (1 + 0.05 * 2j * np.pi * 3)
+    assert_agree(tierod.linearize(loop, input="plant.u").response(3), expected, 1e-12)
+    assert_agree(tierod.bode(loop, input="plant.u", amplitude=1e-3, frequency=3)["x"].ratio, expected, 1e-3)
+
+
+def test_a_systems_own_input_is_the_default_and_is_converted():
+    ports = [connector("command", "input", "mm"), connector("y", "output")]
+    file = ssd([component("a", "Gain")], [wire("command", "a.u"), wire("a.y", "y")], ports)
+    found = tierod.bode(file, set={"command": 3}, amplitude="1cm", frequency=1, at=0.1)
+    assert (found.input, found.amplitude, found["y"].unit) == ("command", pytest.approx(10), "m/mm")
+    assert_agree(found["y"].ratio, 2e-3, 1e-9)
+    with pytest.raises(InputError, match=r"'a' is a finished FMU.*tierod bode"):
+        tierod.linearize(file)
+
+
+def test_a_system_with_no_ports_has_those_of_its_components():
+    chain = tierod.System("chain")
+    chain.add("first", Lag)
+    chain.add("second", Lag)
+    chain.connect("first.twice", "second.u", factor=3)
+    model, found = tierod.linearize(chain), tierod.bode(chain, frequency=5)
+    assert model.inputs == [found.input] == ["first.u"]
+    assert model.D[model.outputs.index("second.twice"), 0] == 12
+    assert_agree(found["second.twice"].ratio, 12, 1e-9)
+
+
 def test_bode_finds_a_resonance():
     found = tierod.bode(Resonator, response=["x", "drifting"])
     x, ratio = found["x"], found.frequency / 7
@@ -283,7 +323,7 @@ def test_the_commands_write_their_files():
     ("command", "target", "keywords", "message"),
     [
         ("linearize", "Pmsm", {"input": "voltage"}, "no input 'voltage'; the nearest is 'voltage_"),
-        ("linearize", "Pmsm", {"at": -1}, "at or after the start"),
+        ("linearize", "Pmsm", {"at": -1}, "must be from 0 to 10000 s"),
         ("linearize", "Pmsm", {"output": "motor.txt"}, "must end in .mat or .npz"),
         ("linearize", "Manoeuvre", {}, "has no real input"),
         ("linearize", "SteerByWireActuator", {"input": "sensor_stuck"}, "must be a real signal"),

@@ -168,8 +168,9 @@ class Equivalent:
         for node in self.model.root.walk():
             for method, period in node.sample_periods.items():
                 clocks[float(value_of(evaluate(period, now[node])))].append((node, method))
+        if periods := " and ".join(f"{1e3 * period:g}" for period in sorted(clocks)):
+            self.notes[f"Logic sampled every {periods} ms is continuous, with the lag of its hold."] = None
         for period, methods in clocks.items():
-            self.notes[f"Logic sampled every {period:g} s is continuous, with the lag of its hold."] = None
             before, after = now._state or {}, dict[str, Any]()
             for node, method in methods:
                 component = _Smooth(self.time, self.model, {**before, **after}, now._cut)[node]

@@ -142,4 +142,4 @@ class FrequencyResponse:
 def ratio_unit(output: str, input: str) -> str:
     if output == input or input in ("", "1"):
         return "1" if output == input else output
-    return f"({output or 1})/({input})" if "/" in output + input or "." in input else f"{output or 1}/{input}"
+    return "/".join(f"({unit})" if {".", "/"} & set(unit) else unit for unit in (output or "1", input))

@@ -37,13 +37,7 @@ class SteppedSine:
 
         `gains` are the greatest so far. What wanders at a tiny share of them, as a stuck rack does, is no response.
         """
-        step, cycles = self.step_at(frequency), max(2, ceil(min(0.25 * frequency, 50)))
-        if frequency * step * LEAST_STEPS > 1 + 1e-9:
-            raise InputError(
-                f"{frequency:g} Hz needs a step of at most {1 / frequency / LEAST_STEPS:g} s, not {step:g} s"
-            )
-        if self._steps(frequency, step, cycles) > MAX_STEPS:
-            raise InputError(f"{frequency:g} Hz needs more than the limit of {MAX_STEPS} steps of {step:g} s")
+        step, cycles = self.plan(frequency)
         first = cycles
         while True:
             try:
@@ -64,7 +58,18 @@ class SteppedSine:
         distortion = rest / np.where(last == 0, np.nan, np.abs(last))
         return Point(last / self.amplitude / self._feeding(frequency * step), distortion, settled)
 
-    def step_at(self, frequency: float) -> float:
+    def plan(self, frequency: float) -> tuple[float, int]:
+        """The step, and the cycles in the first window."""
+        step, cycles = self._step_at(frequency), max(2, ceil(min(0.25 * frequency, 50)))
+        if frequency * step * LEAST_STEPS > 1 + 1e-9:
+            raise InputError(
+                f"{frequency:g} Hz needs a step of at most {1 / frequency / LEAST_STEPS:g} s, not {step:g} s"
+            )
+        if self._steps(frequency, step, cycles) > MAX_STEPS:
+            raise InputError(f"{frequency:g} Hz needs more than the limit of {MAX_STEPS} steps of {step:g} s")
+        return step, cycles
+
+    def _step_at(self, frequency: float) -> float:
         """The step, halved until a cycle has enough of them, so that it stays in time with sampled logic."""
         wanted = 1 / frequency / (100 if all(map(self._takes_slopes, self._links)) else 500)
         return float(self.step / 2 ** max(0, ceil(np.log2(self.step / wanted)))) if self.may_shorten else self.step

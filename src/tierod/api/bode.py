@@ -108,6 +108,8 @@ def _measure(sine: SteppedSine, frequencies: Sequence[float]) -> dict[str, Curve
     waiting, points = list(frequencies or usual), dict[float, Point]()
     units = {name: each.variable.unit for name, each in replace(sine.network, recorded=sine.responses).signals.items()}
     per = sine.network.stimulus.variables[sine.column].unit
+    for frequency in waiting:
+        sine.plan(frequency)  # What cannot be measured is refused before the work is done.
     gains = np.zeros(len(sine.responses))
     with progress(f"Measuring {sine.network.name}") as show:
         while waiting:

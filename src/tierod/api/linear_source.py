@@ -51,24 +51,12 @@ def from_equations(
     labels = _labels(model, members)
     every = {label: place for place, label in reversed(labels.items()) if place.declaration.kind != "parameter"}
     every = {label: every[label] for label in labels.values() if label in every}
-    # A component that has no inputs, such as the manoeuvre, stands for the world outside.
-    sources = [node for node in model.root.parts.values() if members and not places(node, "input")]
-    drivable = {
-        label: each for label, each in every.items() if each.declaration.kind == "input" or each.node in sources
-    }
-    own = _variables({label: each for label, each in every.items() if each.node is model.root})
-    usual = real(own, "input") + [
-        label
-        for label, each in drivable.items()
-        if each.node in sources and label in linked and each.variable.type == "Real"
-    ]
-    inputs = signals(model.name, "input", inputs or usual, _variables(drivable))
-    outputs = signals(model.name, "response", outputs or real(own, "output"), _variables(every))
+    inputs, outputs = _chosen(model, every, linked if members else None, inputs, outputs)
 
     time = operating_time(at, start)
     state = _state_at(model, start, time, folder)
     with naming_the_line(), np.errstate(all="ignore"):
-        smooth = Equivalent(model, time, state, [drivable[each] for each in inputs], [every[each] for each in outputs])
+        smooth = Equivalent(model, time, state, [every[each] for each in inputs], [every[each] for each in outputs])
         equations, readings = smooth.slopes()
     states = [labels[each] for each in smooth.states]
     for name, row in zip([*states, *outputs], [*equations, *readings], strict=True):
@@ -78,12 +66,47 @@ def from_equations(
             )
     moves, (a, b, c, d) = state_space(equations, readings, states)
     if smooth.left_out:
-        notes.append(f"These are left out: {', '.join(labels[each] for each in smooth.left_out)}.")
+        ideal = (f"{labels[each]} = {each.declaration.traits['linearised']:g}" for each in smooth.left_out)
+        notes.append(f"Friction and play are left out: {', '.join(ideal)}.")
     x0, u0 = np.split(smooth.point, [len(states)])
     units = {label: each.variable.unit for label, each in every.items()}
     kept = [name for name, keep in zip(states, moves, strict=True) if keep]
     point = x0[moves], u0, smooth.response, time
     return LinearModel(model.name, a, b, c, d, kept, inputs, outputs, units, *point, [*notes, *smooth.notes])
+
+
+def _chosen(
+    model: Model,
+    every: Mapping[str, Place],
+    linked: Sequence[str] | None,
+    inputs: Sequence[str],
+    outputs: Sequence[str],
+) -> tuple[list[str], list[str]]:
+    """The inputs and outputs that were named, or else the usual ones. Only a system has `linked` outputs."""
+    members = [] if linked is None else list(model.root.parts.values())
+    # A component that has no inputs, such as the manoeuvre, stands for the world outside.
+    sources = [node for node in members if not places(node, "input")]
+    drivable = {
+        label: each for label, each in every.items() if each.declaration.kind == "input" or each.node in sources
+    }
+    own = _variables({label: each for label, each in every.items() if each.node is model.root})
+    usual = real(own, "input") + [
+        label
+        for label, each in drivable.items()
+        if each.node in sources and label in (linked or ()) and each.variable.type == "Real"
+    ]
+    # A system with no ports of its own has those of its components.
+    ports = {label: each for label, each in every.items() if each.node in members}
+    ports = {label: each for label, each in ports.items() if each.variable.type == "Real" and each.node not in sources}
+    loose = [label for label, each in ports.items() if label in drivable and each.name not in each.node.wires]
+    shown = [
+        label
+        for label, each in ports.items()
+        if each.declaration.kind in ("output", "exposed") or "output" in each.declaration.flags
+    ]
+    inputs = signals(model.name, "input", inputs or usual or loose, _variables(drivable))
+    outputs = signals(model.name, "response", outputs or real(own, "output") or shown, _variables(every))
+    return inputs, outputs
 
 
 def _variables(named: Mapping[str, Place]) -> dict[str, Variable]:

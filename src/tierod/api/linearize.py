@@ -12,6 +12,7 @@ from tierod.analysis.linear_model import LinearModel
 from tierod.api.design import AnyTarget, Design, open_design
 from tierod.api.linear_fmu import from_fmu
 from tierod.api.linear_source import from_equations
+from tierod.api.operating_point import commands
 from tierod.api.settings import File, Files, Names, Settings, given, listed
 from tierod.api.sources import Source, find_source
 from tierod.api.targets import Loader, fmu_path, workspace
@@ -45,7 +46,7 @@ def linearize(
                 model = from_fmu(Loader(folder).load(target, settings), inputs, outputs, at)
             else:
                 model = from_equations(find_source(target), settings, inputs, outputs, at, folder)
-    model = _with_zeros_named(model.pruned(), [*inputs, *outputs])
+    model = _with_zeros_named(model.pruned(), [*(inputs or commands(model.inputs)[:1]), *outputs])
     if at is None and settings and model.states:
         model.notes.append("The states have their initial values; --at lets them settle first.")
     if output:
@@ -66,7 +67,7 @@ def _check_sources(design: Design) -> None:
             )
 
 
-def _with_zeros_named(model: LinearModel, asked_for: Sequence[str]) -> LinearModel:
+def _with_zeros_named(model: LinearModel, vital: Sequence[str]) -> LinearModel:
     paths, notes = model.couplings, []
     if not paths.any():
         raise InputError(
@@ -79,6 +80,8 @@ def _with_zeros_named(model: LinearModel, asked_for: Sequence[str]) -> LinearMod
     ):
         if dead := [names[index] for index in np.flatnonzero(~alive)]:
             notes.append(f"{words}: {', '.join(dead)}.")
-            if any(name in asked_for for name in dead):
-                logging.getLogger("tierod").warning("%s: %s", words.lower(), ", ".join(dead))
+            if any(name in vital for name in dead):
+                logging.getLogger("tierod").warning(
+                    "%s: %s", words.lower(), ", ".join(name for name in dead if name in vital)
+                )
     return replace(model, notes=[*model.notes, *notes])

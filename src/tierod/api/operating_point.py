@@ -1,12 +1,19 @@
 """What `linearize` and `bode` share: where a target is studied, and which of its signals may be chosen."""
 
 from collections.abc import Collection, Iterable, Mapping
-from math import isfinite
+from fnmatch import fnmatchcase
 
 from tierod.errors import InputError, unknown
 from tierod.model.variable import Variable
 
+MAX_RUN = 10_000.0  # s, to the operating point.
 ROAD_SPEED = 20.0  # m/s
+COMMANDS = ("steering", "handwheel_angle", "*_demand", "steer_1*", "front_steer", "voltage_q", "braking")
+
+
+def commands(inputs: Collection[str]) -> list[str]:
+    """Those by which a target is usually driven, the likeliest first."""
+    return [name for pattern in COMMANDS for name in inputs if fnmatchcase(name.rpartition(".")[2], pattern)]
 
 
 def on_the_road(variables: Mapping[str, Variable], chosen: Collection[str], notes: list[str]) -> dict[str, float]:
@@ -19,8 +26,8 @@ def on_the_road(variables: Mapping[str, Variable], chosen: Collection[str], note
 
 
 def operating_time(at: float | None, start: float) -> float:
-    if at is not None and not (isfinite(at) and at >= start):
-        raise InputError(f"the operating point is at {at:g} s, but must be at or after the start, {start:g} s")
+    if at is not None and not start <= at <= start + MAX_RUN:
+        raise InputError(f"the operating point is at {at:g} s, but must be from {start:g} to {start + MAX_RUN:g} s")
     return start if at is None else at
 
 

@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from fnmatch import fnmatchcase
 from math import isfinite
 
 import numpy as np
 
 from tierod.analysis.stepped_sine import SteppedSine
-from tierod.api.operating_point import on_the_road, operating_time, real, signals
+from tierod.api.operating_point import commands, on_the_road, operating_time, real, signals
 from tierod.errors import InputError
 from tierod.master.method import Method
 from tierod.master.network import Link, Network, Signal, Stimulus
@@ -17,7 +16,6 @@ from tierod.model.variable import Range, Variable
 from tierod.ssp.flatten import Port
 from tierod.values import coerce
 
-COMMANDS = ("steering", "handwheel_angle", "*_demand", "steer_1*", "front_steer", "voltage_q", "link_travel")
 RESPONSES = ("yaw_rate", "lateral_acceleration", "sideslip", "link_travel", "handwheel_torque")
 # Small, but enough to overcome the friction of a car's steering.
 AMPLITUDES = {"1": 0.02, "rad": 0.01, "m": 1e-3, "N": 500.0, "N.m": 1.0, "A": 20.0, "V": 0.1}
@@ -40,9 +38,9 @@ def rig(
         network = network.with_starts(on_the_road(variables, member.starts, notes))
     outside = _outside(network)
     inputs = {name: each for name, each in variables.items() if each.causality == "input" or name in outside}
-    free = [name for name in real(inputs, "input") if network.lone or name in network.inlets] + list(outside)
-    commands = [name for pattern in COMMANDS for name in free if fnmatchcase(name.rpartition(".")[2], pattern)]
-    (input,) = signals(network.name, "input", [input] if input else [*commands, *free][:1], inputs)
+    loose = [name for name in real(inputs, "input") if network.ports.get(name) not in network.sources]
+    free = [*(name for name in loose if name in network.inlets), *outside] or loose
+    (input,) = signals(network.name, "input", [input] if input else [*commands(free), *free][:1], inputs)
     own = real(variables, "output") if network.lone or not network.outputs else list(network.outputs)
     own = [name for name in own if variables[name].type == "Real" and name not in outside]
     usual = [name for name in RESPONSES if name in own and network.lone] or own

@@ -103,7 +103,11 @@ def response_page(response: FrequencyResponse, facts: Mapping[str, str]) -> Page
 
 
 def amplitude(response: FrequencyResponse) -> str:
-    return f"{response.amplitude:g} {'' if response.unit == '1' else response.unit}".strip()
+    return _with_unit(response.amplitude, response.unit)
+
+
+def _with_unit(value: float, unit: str) -> str:
+    return f"{value:g} {'' if unit == '1' else unit}".strip()
 
 
 def _plots(name: str, curve: Curve) -> list[Plot]:
@@ -116,7 +120,7 @@ def _plots(name: str, curve: Curve) -> list[Plot]:
     if not curve.gain.any():
         return []
     return [
-        plot("gain", curve.gain_db, "dB", f"0 dB is a gain of 1 [{curve.unit}]"),
+        plot("gain", curve.gain_db, "dB", f"0 dB is a gain of {_with_unit(1, curve.unit)}"),
         plot("phase", curve.phase_deg, "deg", "A lag is negative"),
     ]
 
