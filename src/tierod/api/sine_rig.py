@@ -94,7 +94,7 @@ def _taken_over(network: Network, input: str, outside: dict[str, Port], method: 
             columns[input] = np.full(len(result.time), float(simulation.get(input)))
         elif feeds:
             (link,) = (link for link in network.links if link.target == feeds[0].target)
-            columns[input] = link.carry(columns[input])
+            columns[input] = columns[input] * link.factor + link.offset
     names = {port: name for name, port in outside.items()}
     links = [
         replace(link, source=Port("", names[link.source])) if link.source in names else link
