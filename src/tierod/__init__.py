@@ -6,25 +6,25 @@ from typing import TYPE_CHECKING, Any
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
+    from tierod.api.bode import bode as bode
     from tierod.api.build import build as build
     from tierod.api.catalogue import list as list
     from tierod.api.check import check as check
+    from tierod.api.compare import compare as compare
     from tierod.api.compose import System as System
     from tierod.api.copy import copy as copy
+    from tierod.api.fit import fit as fit
     from tierod.api.info import info as info
+    from tierod.api.linearize import linearize as linearize
     from tierod.api.pack import pack as pack
+    from tierod.api.result import Result as Result
     from tierod.api.run import run as run
     from tierod.api.simulation import Simulation as Simulation
     from tierod.api.study import study as study
+    from tierod.api.sweep import sweep as sweep
     from tierod.errors import InputError as InputError
     from tierod.errors import RunError as RunError
     from tierod.errors import TierodError as TierodError
-    from tierod.api.result import Result as Result
-    from tierod.api.sweep import sweep as sweep
-    from tierod.api.fit import fit as fit
-    from tierod.api.compare import compare as compare
-    from tierod.api.bode import bode as bode
-    from tierod.api.linearize import linearize as linearize
 
 # Loaded on first use, so that a command pays only for what it needs.
 _HOMES = {

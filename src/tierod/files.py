@@ -39,6 +39,12 @@ def check_destination(file: str | os.PathLike[str] | None, *suffixes: str) -> No
         raise InputError(f"cannot write {path}: {folder} is not a folder that can be written")
 
 
+def check_not_read(output: str | os.PathLike[str] | None, *sources: object) -> None:
+    for source in (each for each in sources if isinstance(each, str | os.PathLike)):
+        if output and os.path.realpath(source) == os.path.realpath(output):
+            raise InputError(f"the output would overwrite {source}, which this command reads")
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A scratch file that takes the place of `path` once it is complete."""

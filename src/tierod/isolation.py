@@ -15,11 +15,12 @@ import time
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
+from math import inf
 from queue import Empty, SimpleQueue
 from tempfile import TemporaryDirectory
 from typing import IO, Any, TypeVar
 
-from tierod.errors import RunError, TierodError
+from tierod.errors import InputError, RunError, TierodError
 
 T = TypeVar("T")
 
@@ -38,6 +39,11 @@ class Crashed(RunError):
 
 class TimedOut(RunError):
     """The child was silent for too long, and was killed."""
+
+
+def check_time_limit(seconds: float) -> None:
+    if not (isinstance(seconds, int | float) and 0 < seconds < inf):
+        raise InputError(f"the time limit is {seconds!r}, but must be a positive number of seconds")
 
 
 def isolated(

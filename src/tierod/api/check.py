@@ -6,7 +6,6 @@ import posixpath
 import tempfile
 from collections.abc import Iterator
 from logging.handlers import BufferingHandler
-from math import inf
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -20,7 +19,7 @@ from tierod.inspection.archive import unpack
 from tierod.inspection.findings import Finding, Verdict, judged, listed
 from tierod.inspection.fmu import inspect_fmu, was_run
 from tierod.inspection.package import STRUCTURE, check_package, members
-from tierod.isolation import isolated, send
+from tierod.isolation import check_time_limit, isolated, send
 
 _FMU_TYPE = "application/x-fmu-sharedlibrary"
 _STEPS = 100
@@ -33,8 +32,7 @@ def check(*files: str | os.PathLike[str], time_limit: float = 60.0) -> list[Find
     """
     if not files:
         raise InputError("there is no file to check")
-    if not isinstance(time_limit, int | float) or not 0 < time_limit < inf:
-        raise InputError(f"the time limit is {time_limit!r}, but must be a positive number of seconds")
+    check_time_limit(time_limit)
     paths = [Path(file) for file in files]
     for path in paths:
         if not path.is_file():

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import replace
-from fnmatch import fnmatchcase
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -13,8 +12,8 @@ import numpy as np
 from tierod import files
 from tierod.analysis.band import Array, Curve, Pairing
 from tierod.analysis.comparison import Comparison, Verdict, overhang
-from tierod.api.settings import File, Names, listed
-from tierod.errors import InputError, unknown
+from tierod.api.settings import File, Names, expanded, listed
+from tierod.errors import InputError
 from tierod.formats.sheet import Column, plain, some, unit_meant
 from tierod.formats.tables import SignalTable, as_table
 from tierod.model.variable import Variable
@@ -93,15 +92,7 @@ def compare(
 
 
 def chosen(patterns: Names, names: Collection[str], owner: str) -> list[str]:
-    """The names that the patterns give, or all of them. Only `*` and `?` are wild, since names may have brackets."""
-    found: dict[str, None] = {}
-    for pattern in listed(patterns) or ["*"]:
-        wild = pattern.replace("[", "[[]")
-        matches = [pattern] if pattern in names else [name for name in names if fnmatchcase(name, wild)]
-        if not matches:
-            raise InputError(unknown(f"{owner} has no signal", pattern, names))
-        found |= dict.fromkeys(matches)
-    return list(found)
+    return expanded(listed(patterns) or ["*"], names, names, f"{owner} has no signal")
 
 
 def _table(source: Any, role: str) -> SignalTable:

@@ -230,3 +230,11 @@ def _fed(network: Network, name: str) -> Network:
     outputs = {key: replace(signal, link=moved(signal.link)) for key, signal in network.outputs.items()}
     outputs[name] = Signal(Link(source, source), _variable(network, name)[0])
     return replace(network, links=[moved(link) for link in network.links], outputs=outputs)
+
+
+def warn_outside(network: Network, start: float, stop: float) -> None:
+    first, last = network.stimulus.time[[0, -1]]
+    if last > first and (start < first - 1e-9 or stop > last + 1e-9):
+        logging.getLogger("tierod").warning(
+            "the input runs from %g to %g s, and its ends hold outside that", first, last
+        )

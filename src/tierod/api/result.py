@@ -4,15 +4,14 @@ import hashlib
 import html
 from collections.abc import Iterable
 from dataclasses import asdict, replace
-from fnmatch import fnmatchcase
 from pathlib import PureWindowsPath
 from typing import Any
 
 import numpy as np
 
 import tierod
-from tierod.api.settings import File, Names, listed
-from tierod.errors import InputError, unknown
+from tierod.api.settings import File, Names, expanded, listed
+from tierod.errors import InputError
 from tierod.master import result
 from tierod.master.method import Method
 from tierod.master.network import Link, Network, Signal
@@ -54,7 +53,7 @@ class Result(result.Result):
         from tierod.report.page import peaks
 
         signals = list(self)[1:]
-        chosen = _expanded(names, signals, signals, "the result has no signal") or self.main_signals
+        chosen = expanded(names, signals, signals, "the result has no signal") or self.main_signals
         if not 0 < len(chosen) <= MAX_PLOTS:
             raise InputError(f"a figure holds from 1 to {MAX_PLOTS} signals, not {len(chosen)}")
         # Plotly reads tags in its labels.
@@ -84,7 +83,7 @@ def recording(network: Network, record: Names) -> Network:
         return network
     known = [*network.signals, *network.inlets, *network.ports]
     wanted = [name for name in listed(record) if name != "time"]
-    names, outputs = _expanded(wanted, known, list(network.signals), f"{network.name} has no signal"), {}
+    names, outputs = expanded(wanted, known, list(network.signals), f"{network.name} has no signal"), {}
     for name in (each for each in names if each not in network.outputs):
         if inlet := network.inlets.get(name):
             link = inlet.links[0]
@@ -122,14 +121,3 @@ def _digest(source: Any) -> str:
         return hashlib.sha256(source).hexdigest()
     with source.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def _expanded(patterns: Iterable[str], known: list[str], among: list[str], problem: str) -> list[str]:
-    """Brackets belong to FMUs' names, so only * and ? are wildcards."""
-    found, exact = [], set(known)
-    for pattern in patterns:
-        wildcard = pattern.replace("[", "[[]")
-        if not (names := [pattern] if pattern in exact else [name for name in among if fnmatchcase(name, wildcard)]):
-            raise InputError(unknown(problem, pattern, known))
-        found += names
-    return list(dict.fromkeys(found))

@@ -1,26 +1,23 @@
 """tierod run"""
 
-import logging
-import os
 from collections.abc import Mapping
-from math import inf
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from tierod import files
 from tierod.api.design import AnyTarget
-from tierod.api.inputs import Columns, driven
+from tierod.api.inputs import Columns, driven, warn_outside
 from tierod.api.progress import progress
 from tierod.api.recipe import Recipe
 from tierod.api.replacement import Replace, replacements
 from tierod.api.result import Result, provenance, recording
 from tierod.api.settings import File, Files, Names, Settings, given, listed
-from tierod.api.table_loader import TableLoader
-from tierod.api.targets import workspace
+from tierod.api.targets import Loader, workspace
 from tierod.errors import InputError, unknown
 from tierod.formats.results import SUFFIXES
 from tierod.formats.sheet import some
+from tierod.isolation import check_time_limit
 from tierod.manoeuvres.procedures import find_procedure
 from tierod.manoeuvres.rig import Rig
 from tierod.master import result as plain
@@ -74,19 +71,18 @@ def run(
     if overlay and not report:
         raise InputError("--overlay draws in the page of --report, which is not given")
     others = [overlay] if isinstance(overlay, str | PathLike | plain.Result) else list(overlay or ())
-    _check_not_read(output, input, *others, *(set or {}).values())
+    files.check_not_read(output, input, *others, *(set or {}).values())
     overlays = [each if isinstance(each, plain.Result) else _overlay(each) for each in others]
-    if not 0 < time_limit < inf:
-        raise InputError(f"the time limit is {time_limit!r}, but must be a positive number of seconds")
+    check_time_limit(time_limit)
     procedure = None if manoeuvre is None else find_procedure(manoeuvre)
     with workspace() as folder:
-        loader = TableLoader(folder, Recipe(backend=backend), build_in=master == "fmpy")
+        loader = Loader(folder, Recipe(backend=backend), build_in=master == "fmpy")
         loaded = loader.load(target, given(set, parameters), replacements(replace, map))
         network = driven(loaded, input, column, measured=False, fixed=set or ())
         if procedure and network.outputs != loaded.outputs:
             raise InputError(f"the input replaces the commands that the manoeuvre {manoeuvre} would give")
         times = (loaded if procedure else network).experiment.with_choices(start_time, stop_time, step)
-        _warn_outside(network, times.start_time, times.stop_time)
+        warn_outside(network, times.start_time, times.stop_time)
         tested, origin = recording(network, record), dict[str, Any]()
         kept = tested.recorded
 
@@ -140,22 +136,8 @@ def run(
     return result
 
 
-def _check_not_read(output: File | None, *sources: Any) -> None:
-    for source in (each for each in sources if isinstance(each, str | PathLike)):
-        if output and os.path.realpath(source) == os.path.realpath(output):
-            raise InputError(f"the result would overwrite {source}, which this run reads")
-
-
 def _overlay(file: File) -> Result:
     """In a legend, the file's name tells runs of one system apart."""
     result = Result.load(file)
     result.name = Path(file).stem
     return result
-
-
-def _warn_outside(network: Network, start: float, stop: float) -> None:
-    first, last = network.stimulus.time[[0, -1]]
-    if last > first and (start < first - 1e-9 or stop > last + 1e-9):
-        logging.getLogger("tierod").warning(
-            "the input runs from %g to %g s, and its ends hold outside that", first, last
-        )

@@ -1,9 +1,10 @@
 """What `set` and `parameters` say, and the start values that come of it."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
+from fnmatch import fnmatchcase
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -26,6 +27,17 @@ Settings = Mapping[str, Any] | None
 
 def listed(names: Names) -> list[str]:
     return [names] if isinstance(names, str) else list(names or ())
+
+
+def expanded(patterns: Iterable[str], known: Collection[str], among: Collection[str], problem: str) -> list[str]:
+    """Brackets belong to FMUs' names, so only * and ? are wildcards."""
+    found, exact = [], set(known)
+    for pattern in patterns:
+        wildcard = pattern.replace("[", "[[]")
+        if not (names := [pattern] if pattern in exact else [name for name in among if fnmatchcase(name, wildcard)]):
+            raise InputError(unknown(problem, pattern, known))
+        found += names
+    return list(dict.fromkeys(found))
 
 
 def given(set: Settings, parameters: Files) -> list[Start]:

@@ -11,8 +11,7 @@ from tierod.api.recipe import Recipe
 from tierod.api.replacement import Replace, replacements
 from tierod.api.result import Result, provenance, recording
 from tierod.api.settings import File, Files, Names, Settings, given
-from tierod.api.table_loader import TableLoader
-from tierod.api.targets import workspace
+from tierod.api.targets import Loader, workspace
 from tierod.master import simulation
 from tierod.master.method import Method
 from tierod.master.recording import Recording, Rows
@@ -41,7 +40,7 @@ class Simulation(simulation.Simulation):
         record: Names = None,
     ) -> None:
         with ExitStack() as cleanup:
-            loader = TableLoader(cleanup.enter_context(workspace()), Recipe(backend=backend))
+            loader = Loader(cleanup.enter_context(workspace()), Recipe(backend=backend))
             network = loader.load(target, given(set, parameters), replacements(replace, map))
             network = recording(driven(network, input, column, measured=False, fixed=set or ()), record)
             self.experiment = times = network.experiment.with_choices(start_time, None, step)

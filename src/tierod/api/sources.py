@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from tierod.api.bench_tables import with_tables
 from tierod.api.catalogue import components, systems
 from tierod.api.settings import File, settle
 from tierod.errors import InputError, unknown
@@ -28,7 +29,7 @@ class Source:
 
     def model(self, settings: Sequence[Start] = (), prefix: str = "") -> tuple[Model, list[Start]]:
         """The model with these settings, and the bindings among them that name nothing."""
-        starts, declared = [*self.starts, *settings], options_of(self.component)
+        starts, declared = with_tables(self.component, [*self.starts, *settings], prefix), options_of(self.component)
         chosen, _ = settle((each for each in starts if each.name in declared), declared, self.name, prefix)
         options = {name: _as_option(value, declared[name]) for name, value in chosen.items()}
         with naming_the_line():

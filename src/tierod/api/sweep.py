@@ -3,10 +3,7 @@
 import logging
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack
-from math import inf
 from numbers import Integral
-from os import PathLike
-from os.path import realpath
 from pathlib import Path
 from typing import Any
 
@@ -17,18 +14,19 @@ from tierod import files
 from tierod.analysis import designs
 from tierod.analysis.sweeps import Rows, Stopped, Sweep
 from tierod.api.design import AnyTarget
+from tierod.api.inputs import driven, warn_outside
 from tierod.api.progress import progress
 from tierod.api.recipe import Recipe
 from tierod.api.replacement import Replace, replacements
 from tierod.api.settings import File, Files, Names, Settings, given, listed
 from tierod.api.sweep_job import Job, recording
-from tierod.api.table_loader import TableLoader
-from tierod.api.targets import workspace
+from tierod.api.targets import Loader, workspace
 from tierod.api.variations import Vary, as_shown, named, read_variations
 from tierod.api.workers import Run, Workers, cores, local_workers
 from tierod.errors import InputError, RunError
 from tierod.formats.journal import journal, resume
 from tierod.formats.sweep_table import SUFFIXES, save_sweep
+from tierod.isolation import check_time_limit
 from tierod.manoeuvres.procedures import find_procedure
 from tierod.manoeuvres.rig import Rig
 from tierod.master.method import Method
@@ -81,32 +79,28 @@ def sweep(
     _check_numbers(runs, seed, workers, time_limit)
     if cluster is not None and workers is not None:
         raise InputError("a cluster has its own workers, so --cluster takes no --workers")
-    for source in (each for each in (input, *(set or {}).values()) if isinstance(each, str | PathLike)):
-        if output and realpath(source) == realpath(output):
-            raise InputError(f"the table would overwrite {source}, which this sweep reads")
+    files.check_not_read(output, input, *(set or {}).values())
     design, varied = designs.find_design(design, runs), named(vary)
     procedure = None if manoeuvre is None else find_procedure(manoeuvre)
     for name in varied.keys() & (set or {}).keys():
         raise InputError(f"{name} is both set and varied")
     with workspace() as folder:
-        loader = TableLoader(folder, Recipe(platforms.choose(listed(platform) or "host"), backend))
+        loader = Loader(folder, Recipe(platforms.choose(listed(platform) or "host"), backend))
 
         def load(more: Settings = None) -> Network:
             return loader.load(target, given({**(set or {}), **(more or {})}, parameters), replacements(replace, map))
 
-        network = loaded = load()
-        if input is not None or column:
-            from tierod.api.inputs import driven
-
-            network = driven(network, input, column, measured=False, fixed=set or ())
-            if procedure and network.outputs != loaded.outputs:
-                raise InputError(f"the input replaces the commands that the manoeuvre {manoeuvre} would give")
+        loaded = load()
+        network = driven(loaded, input, column, measured=False, fixed=set or ())
+        if procedure and network.outputs != loaded.outputs:
+            raise InputError(f"the input replaces the commands that the manoeuvre {manoeuvre} would give")
         variations = read_variations(network, varied, load)
         if runs is None:
             values = designs.grid(variations)
         else:
             values = designs.sample(variations, runs, seed, stratified=design == "latin-hypercube")
         times = (loaded if procedure else network).experiment.with_choices(start_time, stop_time, step)
+        warn_outside(network, times.start_time, times.stop_time)
         method = Method(times.step, times.start_time, master, tolerance, iterate, component_step or {})
         network, statistics = recording(network, listed(figure), bool(procedure))
         fed = (str(link.target) for name in varied for link in network.settable(name).links)
@@ -138,8 +132,7 @@ def _check_numbers(runs: int | None, seed: int, workers: int | None, time_limit:
             raise InputError(f"{name} is {number!r}, but must be a whole number of {least} or more")
     if workers and workers > MAX_WORKERS:
         raise InputError(f"--workers is {workers}, and the limit is {MAX_WORKERS}")
-    if not 0 < time_limit < inf:
-        raise InputError(f"the time limit is {time_limit!r}, but must be a positive number of seconds")
+    check_time_limit(time_limit)
 
 
 def _carry_out(

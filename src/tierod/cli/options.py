@@ -42,6 +42,26 @@ def replacement(command: Command) -> Command:
     return fmus(names(command))
 
 
+def signals(command: Command) -> Command:
+    table = click.option("--input", metavar="FILE", help="Signals for the inputs: .csv, .parquet, .mat or .mf4.")
+    about = "A column with another name."
+    return table(click.option("--column", multiple=True, metavar="INPUT=COLUMN", callback=pairs, help=about)(command))
+
+
+def stepping(command: Command) -> Command:
+    every = [
+        click.option("--start-time", type=float, metavar="S", help="By default, the target's own."),
+        click.option("--stop-time", type=float, metavar="S", help="By default, the target's own."),
+        click.option("--step", type=float, metavar="S", help="The communication step; by default, the target's own."),
+        click.option("--component-step", multiple=True, metavar="NAME=S", callback=seconds, help="A step of its own."),
+        click.option("--tolerance", type=float, metavar="REL", help="Halve steps to keep the coupling error below it."),
+        click.option("--iterate", is_flag=True, help="Take each step again until its loops agree."),
+    ]
+    for option in reversed(every):
+        command = option(command)
+    return command
+
+
 def seconds(context: click.Context, option: click.Parameter, words: Sequence[str]) -> dict[str, float]:
     return {name: click.FLOAT(text, option, context) for name, text in pairs(context, option, words).items()}
 

@@ -9,28 +9,18 @@ from tierod.cli.tables import show_table
 
 @click.command(epilog=options.TARGET)
 @click.argument("target")
-@click.option("--start-time", type=float, metavar="S", help="By default, the target's own.")
-@click.option("--stop-time", type=float, metavar="S", help="By default, the target's own.")
-@click.option("--step", type=float, metavar="S", help="The communication step; by default, the target's own.")
 @click.option(
     "--manoeuvre", metavar="NAME", help="Run a standard test and print its figures, as step_steer or braking."
 )
-@click.option("--input", metavar="FILE", help="Signals for the inputs: .csv, .parquet, .mat or .mf4.")
-@click.option(
-    "--column", multiple=True, metavar="INPUT=COLUMN", callback=options.pairs, help="A column with another name."
-)
+@options.signals
 @options.output("FILE", "Write the result: .csv, .parquet or .mat.")
 @click.option("--units", is_flag=True, help="Put the units into a CSV's header. Parquet and MAT always have them.")
 @click.option("--record", multiple=True, metavar="NAME", help="Keep only these variables; 'vehicle.*' picks outputs.")
 @click.option("--interval", type=float, metavar="S", help="The time between rows; by default, the step.")
 @click.option("--report", metavar="FILE.html", help="Write a page of plots.")
 @click.option("--overlay", multiple=True, metavar="FILE", help="Draw another result, or a log, in that page.")
+@options.stepping
 @click.option("--master", default="gauss-seidel", metavar="gauss-seidel|jacobi|fmpy", help="The master algorithm.")
-@click.option("--tolerance", type=float, metavar="REL", help="Halve steps until the coupling error is below this.")
-@click.option("--iterate", is_flag=True, help="Take each step again until its loops agree.")
-@click.option(
-    "--component-step", multiple=True, metavar="COMPONENT=S", callback=options.seconds, help="A step of its own."
-)
 @click.option("--isolate", is_flag=True, help="Run in a child process, to survive an FMU's crash or hang.")
 @click.option(
     "--time-limit", type=float, default=30, metavar="S", help="What --isolate takes for a hang; 30 by default."

@@ -28,8 +28,7 @@ FEW_RUNS = 30
     help="A signal, or a signal and _last, _least, _greatest, _rms, _mean or _peak. By default, every output.",
 )
 @click.option("--manoeuvre", metavar="NAME", help="Give the figures of a standard test, as step_steer or braking.")
-@click.option("--input", metavar="FILE", help="A table that drives the inputs in every run.")
-@click.option("--column", multiple=True, metavar="INPUT=COLUMN", callback=options.pairs, help="Where the names differ.")
+@options.signals
 @options.output("FILE.csv|.parquet", "Write the table. The same command then resumes a sweep that was stopped.")
 @click.option("--report", metavar="FILE.html", help="Write a page of plots.")
 @click.option("--restart", is_flag=True, help="Discard the runs that a stopped sweep has left.")
@@ -37,15 +36,8 @@ FEW_RUNS = 30
 @click.option("--cluster", metavar="ADDRESS", help="Run on the workers of this dask scheduler.")
 @click.option("--platform", multiple=True, metavar="NAME", help="That of the cluster's workers, if not this machine's.")
 @click.option("--time-limit", type=float, default=30, metavar="S", help="What counts as a hang; 30 by default.")
-@click.option("--start-time", type=float, metavar="S", help="By default, the target's own.")
-@click.option("--stop-time", type=float, metavar="S", help="By default, the target's own.")
-@click.option("--step", type=float, metavar="S", help="The communication step; by default, the target's own.")
+@options.stepping
 @click.option("--master", default="gauss-seidel", metavar="gauss-seidel|jacobi", help="The master algorithm.")
-@click.option("--tolerance", type=float, metavar="REL", help="Halve steps until the coupling error is below this.")
-@click.option("--iterate", is_flag=True, help="Take each step again until its loops agree.")
-@click.option(
-    "--component-step", multiple=True, metavar="COMPONENT=S", callback=options.seconds, help="A step of its own."
-)
 @options.backend
 @options.settings
 @options.replacement

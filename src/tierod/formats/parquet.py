@@ -19,7 +19,10 @@ def write_parquet(result: Result, about: dict[str, Any], file: BinaryIO) -> None
         return result.frames()
 
     source = register_io_source(frames, schema=result.schema)
-    source.sink_parquet(file, metadata={"tierod": json.dumps(about)}, row_group_size=result.block_rows)
+    try:
+        source.sink_parquet(file, metadata={"tierod": json.dumps(about)}, row_group_size=result.block_rows)
+    except pl.exceptions.ComputeError as error:  # As polars reports a full disk.
+        raise OSError(str(error).rpartition("error: ")[2]) from error
 
 
 def read_parquet(path: Path) -> tuple[list[Column], dict[str, Any]]:

@@ -1,0 +1,77 @@
+"""Every command and every script that the manual shows, page by page."""
+
+import re
+import runpy
+import shlex
+from pathlib import Path
+
+import pytest
+from plotly.basedatatypes import BaseFigure
+
+import tierod
+from support import probes
+from support.driving import built
+from support.foreign import foreign
+from support.supplier import TheirActuator
+from support.systems import ssd
+from tierod.cli import commands
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def blocks(page):
+    return re.findall(r"^```(\w*)\n(.*?)^```", page.read_text(encoding="utf-8"), re.MULTILINE | re.DOTALL)
+
+
+def provide(page):
+    """The files that a page supposes its reader to have."""
+    text = page.read_text(encoding="utf-8")
+    shown = {kind: [body for each, body in blocks(page) if each == kind] for kind in ("", "toml")}
+    if page.stem == "signals":
+        Path("log.csv").write_text("time,SWA [deg]\n0,0\n1,20\n")
+        Path("angles.csv").write_text(shown[""][-2])
+        Path("efficiency.csv").write_text(shown[""][-1])
+    if page.stem == "systems":
+        Path("map.toml").write_text(shown["toml"][-1], encoding="utf-8")
+        Path("theirs.fmu").write_bytes(built(TheirActuator).read_bytes())
+    if "supplier.fmu" in text:
+        Path("supplier.fmu").write_bytes(built("RackPinion").read_bytes())
+        tierod.pack(ssd([foreign("a")]), output="car.ssp", platform="host")
+
+
+def type_in(line):
+    words = shlex.split(line, comments=True)
+    if words[0] != "tierod" or "--cluster" in words:
+        return
+    # The other platforms have tests of their own.
+    host = ["--platform", "host"] * (words[1] in ("build", "pack") and "--platform" not in words)
+    assert not commands([*words[1:], *host], standalone_mode=False), line
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if blocks(page) and page.stem != "tutorial"], ids=lambda page: page.stem
+)
+def test_what_a_page_shows_works(page, monkeypatch):
+    monkeypatch.setattr(BaseFigure, "show", lambda figure: None)
+    provide(page)
+    names = {"tierod": tierod, **vars(probes)}
+    for kind, body in blocks(page):
+        if kind == "python":
+            exec(body, names)
+        for line in body.splitlines() if kind == "sh" else ():
+            type_in(line)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_links_lead_somewhere(page):
+    for file, anchor in re.findall(r"]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE) if anchor else [""]
+        assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings], anchor
+
+
+def test_the_component_reference_is_current():
+    reference = runpy.run_path(str(ROOT / "docs/reference.py"))
+    assert reference["PAGE"].read_text(encoding="utf-8") == reference["text"](), "run python -m docs.reference"
