@@ -87,6 +87,13 @@ def test_failed_runs_are_stepped_round():
     assert max(tried) > 0.705
 
 
+def test_small_hollows_do_not_trap_the_search():
+    def rattling(values):
+        return (values[0] * np.sin(TIME) + 0.3 * np.sin(200 * TIME + 60 * values[0]))[:, None]
+
+    assert fitted(rattling, rattling([2]), [1]).values == pytest.approx({"a": 2})
+
+
 def test_a_plateau_is_left():
     def stuck(values):
         return np.maximum(np.sin(TIME) - values[0], 0)[:, None]

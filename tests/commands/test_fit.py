@@ -73,17 +73,22 @@ def test_friction_damping_and_backlash_come_out_of_a_noisy_log(starts):
     assert found.signals["current_q"].error_after == pytest.approx(0.02 * result["current_q"].std(), rel=0.1)
 
 
-@pytest.mark.parametrize(("timing", "rows"), [("hold", slice(None, -1)), ("ahead", slice(1, None))])
-def test_a_log_of_held_demands_is_seen_to_be_one(timing, rows):
+def test_a_log_of_held_demands_is_seen_to_be_one():
     with tierod.Simulation("SteerByWireActuator", set=RACK, step=0.002) as actuator:
         readings = [[actuator.get(name) for name in SENSORS]]
-        for demand in SWEEP["travel_demand"][rows]:
+        for demand in SWEEP["travel_demand"][:-1]:
             actuator.set("travel_demand", demand)
             actuator.advance()
             readings.append([actuator.get(name) for name in SENSORS])
     log = SWEEP | noisy(dict(zip(SENSORS, np.transpose(readings), strict=True)), SENSORS)
     found = tierod.fit("SteerByWireActuator", input=log, free=list(RACK))
-    assert (found.values, found.between_rows) == (pytest.approx(RACK, rel=0.05), timing)
+    assert (found.values, found.between_rows) == (pytest.approx(RACK, rel=0.05), "hold")
+
+
+def test_a_log_whose_rows_show_the_input_of_the_step_before_is_seen_to_be_one():
+    log = {"time": TIME, "u": LINE["u"], "x": 0.3 + 0.01 * np.cumsum(LINE["u"])}
+    found = tierod.fit(probes.Integrator, input=log, free="first")
+    assert (found.values, found.between_rows) == (pytest.approx({"first": 0.3}), "ahead")
 
 
 def test_a_timing_that_is_given_is_kept():

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tierod.analysis.confidence import Confidence, confidence
-from tierod.analysis.fitting import Array, Model, rms, solve
+from tierod.analysis.fitting import Array, Model, rms
+from tierod.analysis.refitting import best_solution
 from tierod.model.variable import Variable
 
-DECISIVE = 8.0  # How much likelier, as a logarithm, the log must be under another timing of its inputs.
 VAGUE = 0.25  # An interval that reaches further than this share of the value to each side.
 ENTANGLED = 5.0  # The inflation from which other parameters are to blame for that.
 POOR = 0.25  # The share of a signal's spread that a fit may miss, noise apart.
@@ -82,14 +82,7 @@ def calibrate(
 ) -> Fit:
     """The models differ in the timing of their inputs. The first is taken, unless the log speaks for another."""
     start, low, high = np.array([(each.start, each.low, each.high) for each in free]).T
-    timing = usual = next(iter(models))
-    solution = solve(models[usual], measured, start, low, high)
-    misfits = {key: solution.misfit(model(solution.values) - measured) for key, model in models.items()}
-    other = min(misfits, key=misfits.__getitem__)
-    if misfits[other] < misfits[usual] - DECISIVE and np.isfinite(models[other](start)).all():
-        rival = solve(models[other], measured, start, low, high)
-        if len(time) * np.log(solution.noise / rival.noise).sum() > DECISIVE:
-            timing, solution = other, rival
+    timing, solution = best_solution(models, measured, start, low, high)
     sure, before, after = confidence(solution), models[timing](start), models[timing](solution.values)
     ends = np.clip([solution.values - sure.margins, solution.values + sure.margins], low, high).T.tolist()
     estimates = {

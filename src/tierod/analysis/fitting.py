@@ -20,33 +20,24 @@ QUIETEST = 1e-7  # No signal counts as more exact than this share of its spread.
 class Solution:
     values: Array
     noise: Array  # Of each signal.
-    floor: Array  # The least that it can be.
     residuals: Array  # By row and signal, over the noise.
     slopes: Array  # Of the residuals, by row, signal and value.
     settled: bool
 
-    def misfit(self, errors: Array) -> float:
-        """The negative log-likelihood of other errors at these values, once the values have adapted to them."""
-        scaled, slopes = (errors / self.noise).ravel(), self.slopes.reshape(errors.size, -1)
-        if not np.isfinite(scaled).all():
-            return np.inf
-        slopes = slopes / np.maximum(rms(slopes), 1e-300)
-        left = (scaled - slopes @ np.linalg.lstsq(slopes, scaled)[0]).reshape(errors.shape) * self.noise
-        return float(len(errors) * np.log(np.maximum(rms(left), self.floor)).sum())
 
-
-def solve(model: Model, measured: Array, start: Array, low: Array, high: Array) -> Solution:
+def solve(model: Model, measured: Array, start: Array, low: Array, high: Array, guess: Array | None = None) -> Solution:
     """Least squares, with each signal weighted by the noise that the last round left in it.
 
     That makes it the most likely fit when each signal has noise of its own, whatever their units.
+    `start` gives the values their sizes, and the search begins there unless there is a better `guess`.
     """
     from scipy.optimize import least_squares
 
     search = _Search(model, measured, start, low, high)
-    place, settled = search.origin, False
+    place, settled = search.beginning(start if guess is None else guess), False
     for _ in range(ROUNDS):
         found = least_squares(
-            search.residuals, place, search.slopes, search.bounds, ftol=1e-6, xtol=1e-8, gtol=1e-10, max_nfev=50
+            search.residuals, place, search.slopes, search.bounds, ftol=1e-6, xtol=1e-7, gtol=1e-10, max_nfev=50
         )
         steady = search.reweigh(found.x)
         place = search.leap(found.x) if steady else found.x
@@ -54,9 +45,7 @@ def solve(model: Model, measured: Array, start: Array, low: Array, high: Array) 
             break
     per_value = search.slopes(place) / np.hypot(search.values(place), search.knee)
     residuals = search.residuals(place).reshape(measured.shape)
-    return Solution(
-        search.values(place), search.noise, search.floor, residuals, per_value.reshape(*measured.shape, -1), settled
-    )
+    return Solution(search.values(place), search.noise, residuals, per_value.reshape(*measured.shape, -1), settled)
 
 
 def rms(columns: Array) -> Array:
@@ -73,15 +62,15 @@ class _Search:
         varies = np.ptp(measured, axis=0) > 0
         spread = np.where(varies, measured.std(axis=0), np.maximum(rms(first), rms(measured)))
         self._spread = self.noise = np.where(spread > 0, spread, 1.0)
-        self.floor = QUIETEST * self._spread
         self.knee = KNEE * np.array([abs(value) or self._size(index, first) for index, value in enumerate(start)])
         # SciPy's first step is as long as the first place is far from zero, and it cannot start on a bound.
         self._shift = np.arcsinh(start / self.knee) - 1
         self.bounds = np.arcsinh(low / self.knee) - self._shift, np.arcsinh(high / self.knee) - self._shift
-        self.origin = self._inside(np.ones(len(start)))
         self._steps, self._last = np.full(len(start), STEPS[1]), (start, first)
-        if not np.isfinite(self.residuals(self.origin)).all():
-            self.origin = np.ones(len(start))
+
+    def beginning(self, values: Array) -> Array:
+        place = np.where(values == self._start, 1, np.arcsinh(values / self.knee) - self._shift)
+        return self._inside(place) if np.isfinite(self.residuals(self._inside(place))).all() else place
 
     def values(self, place: Array) -> Array:
         values = np.clip(self.knee * np.sinh(np.clip(place + self._shift, -200, 200)), self._low, self._high)
@@ -117,7 +106,7 @@ class _Search:
     def reweigh(self, place: Array) -> bool:
         """Take what is left in each signal as its noise, and say whether the weights stayed as they were."""
         left = rms(self.residuals(place).reshape(self._measured.shape)) * self.noise
-        before, self.noise = self.noise, np.maximum(left, self.floor)
+        before, self.noise = self.noise, np.maximum(left, QUIETEST * self._spread)
         return bool(np.ptp(np.log(self.noise / before)) < 0.1)
 
     def leap(self, place: Array) -> Array:
