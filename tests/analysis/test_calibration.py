@@ -42,6 +42,12 @@ def test_values_of_any_size_are_found_from_far_off_and_from_zero(seed):
     assert not found.warnings
 
 
+def test_a_value_that_is_rightly_zero_is_not_taken_for_one_with_no_effect():
+    found = fitted(line, line([0, 0]), [0, 0])
+    assert found.values == {"a": 0, "b": 0}
+    assert not found.warnings
+
+
 def test_a_value_may_change_its_sign():
     assert fitted(line, line([-3, 0.5]), [1, -2]).values == pytest.approx({"a": -3, "b": 0.5})
 

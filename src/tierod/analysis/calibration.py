@@ -131,7 +131,8 @@ def _misfits(matches: Mapping[str, Match]) -> Iterator[str]:
         # Noise averages out of the product of neighbouring errors, and a misfit does not.
         error = match.after - match.measured
         misfit = np.mean(error[1:] * error[:-1]) - 3 * np.mean(error**2) / np.sqrt(len(error))
-        return bool(misfit > POOR**2 * match.measured.var() > 0)
+        # A signal that is all but constant is judged by its size.
+        return bool(misfit > POOR**2 * max(match.measured.var(), (0.01 * match.measured.mean()) ** 2) > 0)
 
     if names := [name for name, match in matches.items() if poor(match)]:
         yield f"the fitted model does not follow {_listed(names)}: check signs, units and the fixed parameters"

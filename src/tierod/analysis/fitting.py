@@ -130,7 +130,7 @@ class _Search:
 
     def _size(self, index: int, first: Array) -> float:
         """For a value that starts at zero: the least power of ten that moves the signals by much."""
-        wanted = 0.1 * rms(((first - self._measured) / self._spread).ravel())
+        wanted = max(0.1 * float(rms(((first - self._measured) / self._spread).ravel())), 1e-3)
         room, size = max(self._high[index], self._low[index], key=abs), 1.0
         for power in range(-12, 10):
             values = self._start.copy()
