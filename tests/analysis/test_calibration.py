@@ -42,6 +42,12 @@ def test_values_of_any_size_are_found_from_far_off_and_from_zero(seed):
     assert not found.warnings
 
 
+def test_a_value_that_is_rightly_zero_is_not_taken_for_one_with_no_effect():
+    found = fitted(line, line([0, 0]), [0, 0])
+    assert found.values == {"a": 0, "b": 0}
+    assert not found.warnings
+
+
 def test_a_value_may_change_its_sign():
     assert fitted(line, line([-3, 0.5]), [1, -2]).values == pytest.approx({"a": -3, "b": 0.5})
 
@@ -85,6 +91,13 @@ def test_failed_runs_are_stepped_round():
 
     assert fitted(fragile, ringing([2, 0.7]), [1, 0.2], low=0).values == pytest.approx({"a": 2, "b": 0.7}, rel=1e-5)
     assert max(tried) > 0.705
+
+
+def test_small_hollows_do_not_trap_the_search():
+    def rattling(values):
+        return (values[0] * np.sin(TIME) + 0.3 * np.sin(200 * TIME + 60 * values[0]))[:, None]
+
+    assert fitted(rattling, rattling([2]), [1]).values == pytest.approx({"a": 2})
 
 
 def test_a_plateau_is_left():
