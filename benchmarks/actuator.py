@@ -3,7 +3,7 @@
 from benchmarks.harness import best, show, target
 from benchmarks.parts import WAVE, step_cost
 
-from tierod.api.catalogue import components
+from tierod.loading.catalogue import components
 from tierod.model.model import Model
 from tierod.model.stepper import Stepper
 

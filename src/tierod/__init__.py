@@ -8,7 +8,6 @@ __version__ = "0.1.0"
 if TYPE_CHECKING:
     from tierod.api.bode import bode as bode
     from tierod.api.build import build as build
-    from tierod.api.catalogue import list as list
     from tierod.api.check import check as check
     from tierod.api.compare import compare as compare
     from tierod.api.compose import System as System
@@ -16,6 +15,7 @@ if TYPE_CHECKING:
     from tierod.api.fit import fit as fit
     from tierod.api.info import info as info
     from tierod.api.linearize import linearize as linearize
+    from tierod.api.listing import list as list
     from tierod.api.pack import pack as pack
     from tierod.api.result import Result as Result
     from tierod.api.run import run as run
@@ -28,24 +28,24 @@ if TYPE_CHECKING:
 
 # Loaded on first use, so that a command pays only for what it needs.
 _HOMES = {
+    "bode": "api.bode",
     "build": "api.build",
     "check": "api.check",
-    "bode": "api.bode",
     "compare": "api.compare",
-    "fit": "api.fit",
-    "linearize": "api.linearize",
-    "sweep": "api.sweep",
     "copy": "api.copy",
+    "fit": "api.fit",
     "info": "api.info",
-    "list": "api.catalogue",
+    "linearize": "api.linearize",
+    "list": "api.listing",
     "pack": "api.pack",
     "run": "api.run",
     "study": "api.study",
+    "sweep": "api.sweep",
+    "InputError": "errors",
+    "Result": "api.result",
+    "RunError": "errors",
     "Simulation": "api.simulation",
     "System": "api.compose",
-    "Result": "api.result",
-    "InputError": "errors",
-    "RunError": "errors",
     "TierodError": "errors",
 }
 

@@ -15,9 +15,9 @@ from scipy.io import loadmat
 import tierod
 from support.systems import component, connector, ssd, wire
 from tierod import InputError, files
-from tierod.api.catalogue import components, systems
 from tierod.cli.bode import bode
 from tierod.cli.linearize import linearize
+from tierod.loading.catalogue import components, systems
 from tierod.model import Component, clip, input, output, parameter, sampled, sign, sqrt, state
 
 LOSSLESS = {"rack_friction": 0, "reducer_backlash": 0}

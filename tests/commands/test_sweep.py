@@ -16,10 +16,10 @@ from support.foreign import Fault, foreign_fmu
 from tierod.analysis.designs import Levels, Span
 from tierod.analysis.sweeps import Row, Rows, Sweep
 from tierod.api import sweep as api
-from tierod.api.targets import Loader
-from tierod.api.variations import read_variations
 from tierod.formats.journal import journal, resume
 from tierod.formats.sweep_table import save_sweep
+from tierod.loading.targets import Loader
+from tierod.studies.variations import read_variations
 
 # A user's script, with no guard round its work.
 KILLED_MIDWAY = """

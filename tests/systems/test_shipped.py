@@ -8,7 +8,7 @@ from lxml import etree
 
 import tierod
 from support.importers import CONVENTIONS, run_as
-from tierod.api.catalogue import systems
+from tierod.loading.catalogue import systems
 
 every_system = pytest.mark.parametrize("name", systems())
 SCHEMAS = {"ssd": "SystemStructureDescription.xsd", "ssv": "SystemStructureParameterValues.xsd"}

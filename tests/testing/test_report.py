@@ -12,10 +12,10 @@ import numpy as np
 import pytest
 
 import tierod
-from tierod.api.catalogue import systems
-from tierod.api.settings import given
-from tierod.api.targets import Loader
 from tierod.formats.results import read_result
+from tierod.loading.catalogue import systems
+from tierod.loading.settings import given
+from tierod.loading.targets import Loader
 from tierod.master.network import Link
 from tierod.master.result import Figure, Result
 from tierod.model.variable import Variable

@@ -11,15 +11,15 @@ import numpy as np
 from tierod import files
 from tierod.analysis.frequency_response import Curve, FrequencyResponse, Point, ratio_unit
 from tierod.analysis.stepped_sine import SteppedSine
-from tierod.api.design import AnyTarget
-from tierod.api.progress import progress
-from tierod.api.recipe import Recipe
-from tierod.api.replacement import Replace, replacements
-from tierod.api.settings import File, Files, Names, Settings, given, listed
-from tierod.api.sine_rig import rig
-from tierod.api.targets import Loader, workspace
 from tierod.errors import InputError
 from tierod.formats.linear import RESPONSE_SUFFIXES, save_response
+from tierod.loading.design import AnyTarget
+from tierod.loading.progress import progress
+from tierod.loading.recipe import Recipe
+from tierod.loading.replacement import Replace, replacements
+from tierod.loading.settings import File, Files, Names, Settings, given, listed
+from tierod.loading.targets import Loader, workspace
+from tierod.studies.sine_rig import rig
 
 Frequencies = float | str | Iterable[float | str] | None
 

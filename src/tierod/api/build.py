@@ -5,14 +5,14 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from tierod import files
-from tierod.api.design import AnyTarget, Design, open_design
-from tierod.api.recipe import Recipe
-from tierod.api.settings import File, Files, Names, Settings, given, listed
-from tierod.api.sources import find_source
-from tierod.api.system_source import system_source
-from tierod.api.targets import workspace
 from tierod.errors import InputError, unknown
 from tierod.export.supplier import Supplier
+from tierod.loading.design import AnyTarget, Design, open_design
+from tierod.loading.recipe import Recipe
+from tierod.loading.settings import File, Files, Names, Settings, given, listed
+from tierod.loading.sources import find_source
+from tierod.loading.system_source import system_source
+from tierod.loading.targets import workspace
 from tierod.model.model import Model
 from tierod.ssp.flatten import Start
 

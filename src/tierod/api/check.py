@@ -13,13 +13,13 @@ from urllib.parse import unquote
 import numpy as np
 
 import tierod
-from tierod.api.progress import progress
 from tierod.errors import InputError, TierodError
 from tierod.inspection.archive import unpack
 from tierod.inspection.findings import Finding, Verdict, judged, listed
 from tierod.inspection.fmu import inspect_fmu, was_run
 from tierod.inspection.package import STRUCTURE, check_package, members
 from tierod.isolation import check_time_limit, isolated, send
+from tierod.loading.progress import progress
 
 _FMU_TYPE = "application/x-fmu-sharedlibrary"
 _STEPS = 100

@@ -12,10 +12,10 @@ import numpy as np
 from tierod import files
 from tierod.analysis.band import Array, Curve, Pairing
 from tierod.analysis.comparison import Comparison, Verdict, overhang
-from tierod.api.settings import File, Names, expanded, listed
 from tierod.errors import InputError
 from tierod.formats.sheet import Column, plain, some, unit_meant
 from tierod.formats.tables import SignalTable, as_table
+from tierod.loading.settings import File, Names, expanded, listed
 from tierod.model.variable import Variable
 from tierod.units import Unit, conversion
 from tierod.values import Quantity, as_quantity, coerce

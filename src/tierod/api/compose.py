@@ -9,14 +9,14 @@ from typing import Any
 import tomli_w
 
 from tierod import files
-from tierod.api.catalogue import components
-from tierod.api.design import Design
 from tierod.api.pack import connector_of, pack, parameters_of
-from tierod.api.settings import File, Names, settle
-from tierod.api.sources import Source, Target, find_source, identifier
-from tierod.api.targets import fmu_path, workspace
 from tierod.errors import InputError, unknown
 from tierod.fmu.archive import Fmu
+from tierod.loading.catalogue import components
+from tierod.loading.design import Design
+from tierod.loading.settings import File, Names, settle
+from tierod.loading.sources import Source, Target, find_source, identifier
+from tierod.loading.targets import fmu_path, workspace
 from tierod.master.wiring import joined
 from tierod.model.layout import options_of
 from tierod.model.variable import Variable

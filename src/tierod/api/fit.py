@@ -12,21 +12,21 @@ import numpy as np
 from tierod import files
 from tierod.analysis.calibration import Fit, calibrate
 from tierod.analysis.fitting import Array
-from tierod.api.design import AnyTarget
 from tierod.api.fitted_set import fitted_set
-from tierod.api.free import FreeNames, free_parameters
-from tierod.api.inputs import Columns, converted, driven, matched, table_of
-from tierod.api.progress import progress
-from tierod.api.recipe import Recipe
-from tierod.api.replacement import Replace, replacements
-from tierod.api.settings import File, Files, Names, Settings, given, listed
-from tierod.api.targets import Loader, workspace
-from tierod.api.trials import TIMINGS, Trials
 from tierod.errors import InputError, unknown
 from tierod.formats.sheet import some
 from tierod.formats.tables import SignalTable
+from tierod.loading.design import AnyTarget
+from tierod.loading.inputs import Columns, converted, driven, matched, table_of
+from tierod.loading.progress import progress
+from tierod.loading.recipe import Recipe
+from tierod.loading.replacement import Replace, replacements
+from tierod.loading.settings import File, Files, Names, Settings, given, listed
+from tierod.loading.targets import Loader, workspace
 from tierod.master.method import Method
 from tierod.master.network import Network
+from tierod.studies.free import FreeNames, free_parameters
+from tierod.studies.trials import TIMINGS, Trials
 
 
 def fit(

@@ -3,11 +3,11 @@
 import numpy as np
 
 from tierod import files
-from tierod.api.adapters import adapted
 from tierod.api.pack import packed
-from tierod.api.targets import Loader
 from tierod.errors import InputError
 from tierod.fmu.fmpy_master import simulate
+from tierod.loading.adapters import adapted
+from tierod.loading.targets import Loader
 from tierod.master.clock import Clock
 from tierod.master.method import Method
 from tierod.master.network import Network

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from tierod import files
-from tierod.api.design import AnyTarget, Design
 from tierod.api.pack import parameters_of
-from tierod.api.settings import File, Files, Settings, given
-from tierod.api.sources import find_source, system_path
-from tierod.api.targets import Loader, fmu_path, workspace
+from tierod.loading.design import AnyTarget, Design
+from tierod.loading.settings import File, Files, Settings, given
+from tierod.loading.sources import find_source, system_path
+from tierod.loading.targets import Loader, fmu_path, workspace
 from tierod.master.network import Network
 from tierod.model.layout import options_of
 from tierod.model.model import Model

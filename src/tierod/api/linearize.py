@@ -9,16 +9,16 @@ import numpy as np
 
 from tierod import files
 from tierod.analysis.linear_model import LinearModel
-from tierod.api.design import AnyTarget, Design, open_design
-from tierod.api.linear_fmu import from_fmu
-from tierod.api.linear_source import from_equations
-from tierod.api.operating_point import commands
-from tierod.api.settings import File, Files, Names, Settings, given, listed
-from tierod.api.sources import Source, find_source
-from tierod.api.targets import Loader, fmu_path, workspace
 from tierod.errors import InputError
 from tierod.formats.linear import MODEL_SUFFIXES, save_model
+from tierod.loading.design import AnyTarget, Design, open_design
+from tierod.loading.settings import File, Files, Names, Settings, given, listed
+from tierod.loading.sources import Source, find_source
+from tierod.loading.targets import Loader, fmu_path, workspace
 from tierod.ssp.flatten import FlatSystem
+from tierod.studies.linear_fmu import from_fmu
+from tierod.studies.linear_source import from_equations
+from tierod.studies.operating_point import commands
 
 
 def linearize(

@@ -6,16 +6,16 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 from tierod import files
-from tierod.api.adapters import adapted
-from tierod.api.catalogue import systems
-from tierod.api.design import Design
-from tierod.api.recipe import Recipe
-from tierod.api.replacement import Replace, replacements
-from tierod.api.settings import File, Files, Names, Settings, given
-from tierod.api.sources import identifier, system_path
-from tierod.api.targets import Loader, workspace
 from tierod.errors import InputError, unknown
 from tierod.fmu.archive import Fmu
+from tierod.loading.adapters import adapted
+from tierod.loading.catalogue import systems
+from tierod.loading.design import Design
+from tierod.loading.recipe import Recipe
+from tierod.loading.replacement import Replace, replacements
+from tierod.loading.settings import File, Files, Names, Settings, given
+from tierod.loading.sources import identifier, system_path
+from tierod.loading.targets import Loader, workspace
 from tierod.master.network import Network
 from tierod.model.variable import Variable
 from tierod.ssp.document import (

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 import tierod
-from tierod.api.settings import File, Names, expanded, listed
 from tierod.errors import InputError
+from tierod.loading.settings import File, Names, expanded, listed
 from tierod.master import result
 from tierod.master.method import Method
 from tierod.master.network import Link, Network, Signal

@@ -6,18 +6,18 @@ from pathlib import Path
 from typing import Any
 
 from tierod import files
-from tierod.api.design import AnyTarget
-from tierod.api.inputs import Columns, driven, warn_outside
-from tierod.api.progress import progress
-from tierod.api.recipe import Recipe
-from tierod.api.replacement import Replace, replacements
 from tierod.api.result import Result, provenance, recording
-from tierod.api.settings import File, Files, Names, Settings, given, listed
-from tierod.api.targets import Loader, workspace
 from tierod.errors import InputError, unknown
 from tierod.formats.results import SUFFIXES
 from tierod.formats.sheet import some
 from tierod.isolation import check_time_limit
+from tierod.loading.design import AnyTarget
+from tierod.loading.inputs import Columns, driven, warn_outside
+from tierod.loading.progress import progress
+from tierod.loading.recipe import Recipe
+from tierod.loading.replacement import Replace, replacements
+from tierod.loading.settings import File, Files, Names, Settings, given, listed
+from tierod.loading.targets import Loader, workspace
 from tierod.manoeuvres.procedures import find_procedure
 from tierod.manoeuvres.rig import Rig
 from tierod.master import result as plain

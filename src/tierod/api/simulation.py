@@ -5,13 +5,13 @@ from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from typing import Any, cast
 
-from tierod.api.design import AnyTarget
-from tierod.api.inputs import Columns, driven
-from tierod.api.recipe import Recipe
-from tierod.api.replacement import Replace, replacements
 from tierod.api.result import Result, provenance, recording
-from tierod.api.settings import File, Files, Names, Settings, given
-from tierod.api.targets import Loader, workspace
+from tierod.loading.design import AnyTarget
+from tierod.loading.inputs import Columns, driven
+from tierod.loading.recipe import Recipe
+from tierod.loading.replacement import Replace, replacements
+from tierod.loading.settings import File, Files, Names, Settings, given
+from tierod.loading.targets import Loader, workspace
 from tierod.master import simulation
 from tierod.master.method import Method
 from tierod.master.recording import Recording, Rows

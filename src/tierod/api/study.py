@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from tierod import files
-from tierod.api.design import AnyTarget
-from tierod.api.progress import progress
-from tierod.api.settings import File, Files, Settings, given
-from tierod.api.targets import Loader, workspace
+from tierod.loading.design import AnyTarget
+from tierod.loading.progress import progress
+from tierod.loading.settings import File, Files, Settings, given
+from tierod.loading.targets import Loader, workspace
 from tierod.manoeuvres import study as steering
 from tierod.manoeuvres.rig import Rig
 from tierod.master.method import Method

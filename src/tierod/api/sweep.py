@@ -13,24 +13,24 @@ from numpy.typing import NDArray
 from tierod import files
 from tierod.analysis import designs
 from tierod.analysis.sweeps import Rows, Stopped, Sweep
-from tierod.api.design import AnyTarget
-from tierod.api.inputs import driven, warn_outside
-from tierod.api.progress import progress
-from tierod.api.recipe import Recipe
-from tierod.api.replacement import Replace, replacements
-from tierod.api.settings import File, Files, Names, Settings, given, listed
-from tierod.api.sweep_job import Job, recording
-from tierod.api.targets import Loader, workspace
-from tierod.api.variations import Vary, as_shown, named, read_variations
-from tierod.api.workers import Run, Workers, cores, local_workers
 from tierod.errors import InputError, RunError
 from tierod.formats.journal import journal, resume
 from tierod.formats.sweep_table import SUFFIXES, save_sweep
 from tierod.isolation import check_time_limit
+from tierod.loading.design import AnyTarget
+from tierod.loading.inputs import driven, warn_outside
+from tierod.loading.progress import progress
+from tierod.loading.recipe import Recipe
+from tierod.loading.replacement import Replace, replacements
+from tierod.loading.settings import File, Files, Names, Settings, given, listed
+from tierod.loading.targets import Loader, workspace
 from tierod.manoeuvres.procedures import find_procedure
 from tierod.manoeuvres.rig import Rig
 from tierod.master.method import Method
 from tierod.master.network import Network
+from tierod.studies.sweep_job import Job, recording
+from tierod.studies.variations import Vary, as_shown, named, read_variations
+from tierod.studies.workers import Run, Workers, cores, local_workers
 from tierod.toolchain import platforms
 
 MAX_WORKERS = 1024
@@ -178,7 +178,7 @@ def _carry_out(
 def _workers(job: Job, workers: int | None, cluster: Any, runs: int) -> AbstractContextManager[Workers]:
     if cluster is None:
         return local_workers(job, max(min(workers or cores(), runs), 1))
-    from tierod.api.cluster import cluster_workers
+    from tierod.studies.cluster import cluster_workers
 
     return cluster_workers(job, cluster)
 

@@ -11,9 +11,9 @@ from tierod.analysis.comparison import Comparison, with_unit
 from tierod.api.compare import Tolerances, chosen, compare
 from tierod.api.result import Result
 from tierod.api.run import run
-from tierod.api.settings import Names
 from tierod.errors import InputError, unknown
 from tierod.formats.tables import read_table
+from tierod.loading.settings import Names
 from tierod.master import result as plain
 from tierod.model.variable import Variable
 from tierod.report.compare_page import compare_page

@@ -9,8 +9,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from tierod.api.bench_tables import is_table, table_values
 from tierod.errors import InputError, unknown
+from tierod.loading.bench_tables import is_table, table_values
 from tierod.model.shapes import has_parts
 from tierod.model.variable import Variable
 from tierod.ssp.flatten import Start

@@ -5,9 +5,9 @@ from collections.abc import Collection, Sequence
 from enum import IntEnum
 from typing import Any
 
-from tierod.api.design import Design
-from tierod.api.sources import Source, identifier
 from tierod.errors import InputError, unknown
+from tierod.loading.design import Design
+from tierod.loading.sources import Source, identifier
 from tierod.model import DORMAND_PRINCE, MIDPOINT, Component, expose, part
 from tierod.model.declarations import Declaration
 from tierod.model.instant import follow

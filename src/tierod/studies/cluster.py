@@ -11,11 +11,11 @@ from threading import Lock
 from typing import Any
 
 import tierod
-from tierod.api.sweep_job import Job
-from tierod.api.workers import Batch, Pool, Run, Workers
 from tierod.errors import InputError, RunError
 from tierod.fmu.archive import Fmu
 from tierod.master.network import Member
+from tierod.studies.sweep_job import Job
+from tierod.studies.workers import Batch, Pool, Run, Workers
 
 BATCH_SECONDS = 0.5
 

@@ -12,7 +12,6 @@ from typing import Any
 import numpy as np
 
 from tierod.analysis.sweeps import STATISTICS, Row
-from tierod.api.sweep_job import Job, Values
 from tierod.errors import TierodError
 from tierod.fmu.log import Log
 from tierod.isolation import send, unhurried
@@ -21,6 +20,7 @@ from tierod.master.plan import algebraic_loops
 from tierod.master.result import Result
 from tierod.master.simulation import Simulation
 from tierod.ssp.flatten import Port
+from tierod.studies.sweep_job import Job, Values
 
 REPLAYED_STEPS = 200
 
@@ -99,7 +99,7 @@ class _Runner:
 
     def _build(self, name: str, settings: Mapping[str, Any]) -> Member:
         with unhurried():
-            from tierod.api.targets import Loader
+            from tierod.loading.targets import Loader
 
             self._loader = self._loader or Loader(self.folder)
             return self._loader.component(name, settings)  # type: ignore[no-any-return]

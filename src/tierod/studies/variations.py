@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tierod.analysis.designs import Levels, Normal, Span, Variation, check_size
-from tierod.api.settings import listed
 from tierod.errors import InputError
+from tierod.loading.settings import listed
 from tierod.master.network import Network
 from tierod.model.variable import Range, Variable
 from tierod.ssp.flatten import Port

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from tierod.api.sources import Source, find_source, identifier
 from tierod.errors import InputError, unknown
 from tierod.formats.toml import read_toml
+from tierod.loading.sources import Source, find_source, identifier
 from tierod.ssp.document import Location
 from tierod.ssp.flatten import Start
 

@@ -6,8 +6,8 @@ from pathlib import Path
 from types import ModuleType
 
 from tierod import files
-from tierod.api.catalogue import defined_in
 from tierod.errors import InputError, unknown
+from tierod.loading.catalogue import defined_in
 from tierod.model.component import Component
 from tierod.model.declarations import Declaration
 from tierod.model.diagnosis import naming_the_line

@@ -15,9 +15,9 @@ from typing import Any
 import numpy as np
 
 from tierod.analysis.sweeps import Row
-from tierod.api.sweep_job import Job, Values
 from tierod.errors import RunError
 from tierod.isolation import Child, Crashed, TimedOut
+from tierod.studies.sweep_job import Job, Values
 
 MAX_WARNINGS = 20
 

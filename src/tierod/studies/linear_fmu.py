@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from tierod.analysis.linear_model import LinearModel
-from tierod.api.operating_point import operating_time, real, signals
 from tierod.errors import InputError
 from tierod.fmu.derivatives import Dynamics
 from tierod.master.method import Method
 from tierod.master.network import Network
 from tierod.master.simulation import Simulation
+from tierod.studies.operating_point import operating_time, real, signals
 
 INSTEAD = "linearize its source, or measure it with tierod bode"
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from tierod.api.bench_tables import with_tables
-from tierod.api.catalogue import components, systems
-from tierod.api.settings import File, settle
 from tierod.errors import InputError, unknown
+from tierod.loading.bench_tables import with_tables
+from tierod.loading.catalogue import components, systems
+from tierod.loading.settings import File, settle
 from tierod.model.component import Component
 from tierod.model.diagnosis import naming_the_line
 from tierod.model.layout import options_of
@@ -52,7 +52,7 @@ def find_source(source: Target, folder: Path = Path()) -> Source:
     if text in components():
         return Source(components()[text], text)
     if match := re.fullmatch(r"(.*\.py)(?::(\w+))?", text, re.IGNORECASE | re.DOTALL):
-        from tierod.api.user_file import load_component
+        from tierod.loading.user_file import load_component
 
         return find_source(load_component(folder / match[1], match[2] or ""))
     if text.lower().endswith(".json"):

@@ -9,13 +9,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from tierod.api.design import AnyTarget, Design, open_design
-from tierod.api.recipe import Recipe
-from tierod.api.replacement import Replacement, Swap
-from tierod.api.settings import settable, settle
-from tierod.api.sources import Source, Target, find_source, identifier
 from tierod.errors import InputError, unknown
 from tierod.fmu.archive import Fmu
+from tierod.loading.design import AnyTarget, Design, open_design
+from tierod.loading.recipe import Recipe
+from tierod.loading.replacement import Replacement, Swap
+from tierod.loading.settings import settable, settle
+from tierod.loading.sources import Source, Target, find_source, identifier
 from tierod.master.network import Member, Network
 from tierod.master.wiring import connect
 from tierod.model.model import Model

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from tierod.api.settings import File
 from tierod.errors import InputError, unknown
 from tierod.fmu.archive import Fmu
 from tierod.formats.signal_map import Counterpart, SignalMap, read_maps
+from tierod.loading.settings import File
 from tierod.master.network import Signal
 from tierod.master.wiring import joined
 from tierod.model.variable import Variable

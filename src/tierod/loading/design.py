@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from tierod.api.parts import read_parts
-from tierod.api.sources import Source, Target, system_path
 from tierod.errors import InputError
+from tierod.loading.parts import read_parts
+from tierod.loading.sources import Source, Target, system_path
 from tierod.ssp.document import FMU_TYPE, Component, Location, Structure
 from tierod.ssp.read_structure import find_structure, read_structure
 from tierod.ssp.xml import locate

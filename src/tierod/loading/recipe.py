@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from tierod.api.progress import progress
 from tierod.errors import InputError, unknown
 from tierod.export.supplier import Supplier
+from tierod.loading.progress import progress
 from tierod.model.model import Model
 from tierod.toolchain import compiler, platforms
 from tierod.toolchain.cache import cached, digest

@@ -1,6 +1,5 @@
 """The components and systems that ship with tierod, found by looking."""
 
-import builtins
 import inspect
 import pkgutil
 from functools import cache
@@ -9,21 +8,6 @@ from pathlib import Path
 from types import ModuleType
 
 from tierod.model.component import Component
-from tierod.model.model import summary
-
-
-def list() -> dict[str, dict[str, str]]:
-    """The `components` and the `systems`, each a mapping from name to summary."""
-    from tierod.ssp.document import Location
-    from tierod.ssp.xml import Tag
-
-    def described(file: Path) -> str:
-        return Tag.root(Location(file, str(file)), "SystemStructureDescription").get("description")
-
-    return {
-        "components": {name: summary(component) for name, component in components().items()},
-        "systems": {name: described(file) for name, file in systems().items()},
-    }
 
 
 @cache
@@ -35,7 +19,7 @@ def components() -> dict[str, type[Component]]:
     return {component.__name__: component for component in found if component not in bases}
 
 
-def defined_in(module: ModuleType) -> builtins.list[type[Component]]:
+def defined_in(module: ModuleType) -> list[type[Component]]:
     """The components that a module defines and that can be built."""
     classes = (each for each in vars(module).values() if inspect.isclass(each) and issubclass(each, Component))
     return [

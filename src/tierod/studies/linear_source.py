@@ -7,14 +7,13 @@ import numpy as np
 
 from tierod.analysis.equivalent import Equivalent, Place, places
 from tierod.analysis.linear_model import LinearModel, state_space
-from tierod.api.design import Design
-from tierod.api.operating_point import on_the_road, operating_time, real, signals
-from tierod.api.progress import progress
-from tierod.api.recipe import Recipe
-from tierod.api.sources import Source
-from tierod.api.system_source import system_source
 from tierod.errors import InputError
 from tierod.fmu.archive import Fmu
+from tierod.loading.design import Design
+from tierod.loading.progress import progress
+from tierod.loading.recipe import Recipe
+from tierod.loading.sources import Source
+from tierod.loading.system_source import system_source
 from tierod.master.method import Method
 from tierod.master.network import Member, Network
 from tierod.master.simulation import Simulation
@@ -24,6 +23,7 @@ from tierod.model.model import Model, start_values
 from tierod.model.variable import Variable
 from tierod.ssp.document import Experiment
 from tierod.ssp.flatten import FlatSystem, Start
+from tierod.studies.operating_point import on_the_road, operating_time, real, signals
 
 
 class _Open(Model):

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from tierod.api.sources import Source, identifier
-from tierod.api.targets import Loader
+from tierod.loading.sources import Source, identifier
+from tierod.loading.targets import Loader
 from tierod.master.network import Link, Network
 from tierod.model import Component, input, output, where
 from tierod.model.variable import Variable

@@ -1,0 +1,1 @@
+"""From what a user names, sets, replaces and feeds in, to a model or a network."""

@@ -1,0 +1,1 @@
+"""What sweeps, fits and linear models run on."""
