@@ -140,6 +140,6 @@ class _Process:
 
 def _in_child(function: str, *arguments: Any) -> Any:
     """By name, so that only the children pay for importing the compiled loop."""
-    from tierod.api import sweep_runner
+    from tierod.studies import sweep_runner
 
     return getattr(sweep_runner, function)(*arguments)
