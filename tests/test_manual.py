@@ -35,6 +35,11 @@ def provide(page):
     if page.stem == "systems":
         Path("map.toml").write_text(shown["toml"][-1], encoding="utf-8")
         Path("theirs.fmu").write_bytes(built(TheirActuator).read_bytes())
+    if page.stem == "calibration":
+        Path("quarter_car.py").write_bytes((ROOT / "examples/quarter_car.py").read_bytes())
+        Path("kerb.csv").write_text("time,road\n0,0\n0.1,0\n0.15,0.05\n1,0.05\n")
+        truth = {"stiffness": 24000, "damping": 2200}
+        tierod.run("quarter_car.py", input="kerb.csv", set=truth, record=["road", "body"], output="kerb_log.csv")
     if "supplier.fmu" in text:
         Path("supplier.fmu").write_bytes(built("RackPinion").read_bytes())
         tierod.pack(ssd([foreign("a")]), output="car.ssp", platform="host")
