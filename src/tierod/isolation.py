@@ -85,7 +85,9 @@ class Child:
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             env=os.environ | dict.fromkeys(("TMPDIR", "TEMP", "TMP"), self.scratch.name),
-            start_new_session=True,  # Ctrl-C then reaches only the parent.
+            # Ctrl-C then reaches only the parent, on POSIX and on Windows.
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
         self._printed = b""
         self._answers: SimpleQueue[bytes | None] = SimpleQueue()

@@ -44,6 +44,7 @@ class Definition:
 class Unit:
     name: str
     definition: Definition | None = None  # Without one from its file, the name is parsed.
+    relative: bool = False  # Of a difference, to which no offset applies.
 
     def defined(self) -> Definition:
         return self.definition or parse(self.name)
@@ -58,12 +59,15 @@ def conversion(source: Unit, target: Unit) -> tuple[float, float]:
     same = {**given.exponents, "rad": 0} == {**wanted.exponents, "rad": 0}
     if not same or (given.exponents != wanted.exponents and "Hz" in source.name + target.name) or not wanted.factor:
         raise InputError(f"{source.name} cannot be converted to {target.name}")
-    return given.factor / wanted.factor, (given.offset - wanted.offset) / wanted.factor
+    return given.factor / wanted.factor, 0.0 if source.relative or target.relative else (
+        given.offset - wanted.offset
+    ) / wanted.factor
 
 
 @cache
 def parse(name: str) -> Definition:
     """Reads Modelica's spelling (`N.m/rad`, `kg.m2`, `s-1`) and the everyday ones (`km/h`, `m/s^2`, `Nm`)."""
+    name = "1" if name == "-" else name
     # The pattern also keeps out towers of powers, which pint would try to evaluate.
     if len(name) > 60 or not re.fullmatch(r"(?:[^\W\d]|[°%·./*()\s²³]|(?:\^|\*\*)?-?\d(?![\d^]|\*\*))+", name):
         raise InputError(f"'{name}' is not a unit")

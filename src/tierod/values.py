@@ -1,6 +1,7 @@
 """Values as users give them, turned into what a variable takes."""
 
 import re
+import sys
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any
@@ -37,7 +38,7 @@ def coerce(value: Any, variable: Variable, unit: Unit | None = None, name: str =
     if isinstance(value, str):
         value = _parse(value, variable, name)
     number = _in_unit(value, unit or Unit(variable.unit or "1"), name) if isinstance(value, Quantity) else value
-    if not isinstance(number, Real) or abs(number) > 1.7e308:  # type: ignore[operator]
+    if not isinstance(number, Real) or abs(number) > sys.float_info.max:  # type: ignore[operator]
         raise InputError(
             f"{name} must be a finite number, not {value.number if isinstance(value, Quantity) else value}"
         )

@@ -147,7 +147,7 @@ def test_rows_and_signals_can_be_left_out():
         ({"free": []}, "name a parameter"),
         ({"free": ["gain", "gain=1:2"]}, "twice"),
         ({"free": "y"}, "is computed"),
-        ({"free": "u"}, "is connected"),
+        ({"free": "u"}, "follows a column"),
         ({"free": "gain=3"}, "must be LOW:HIGH"),
         ({"free": {"gain": 3}}, "must be LOW:HIGH"),
         ({"free": "gain=3:1"}, "no room"),

@@ -96,7 +96,7 @@ def test_distributions_take_units(tmp_path):
         ("mass=1,2", {"manoeuvre": "weave"}, "needs a Manoeuvre"),
         ("mass=1,2", {"output": "table.xlsx"}, ".csv or .parquet"),
         ("mass=1,2", {"input": "log.csv", "output": "./log.csv"}, "would overwrite log.csv"),
-        ("speed=1,2", {"input": {"time": [0, 1], "speed": [1, 2]}}, "'speed' is connected"),
+        ("speed=1,2", {"input": {"time": [0, 1], "speed": [1, 2]}}, "'speed' follows a column"),
     ],
 )
 def test_bad_input_is_refused_before_the_first_run(vary, keywords, words, monkeypatch):

@@ -33,8 +33,8 @@ VARIABLES = [
 ]
 
 
-def foreign_fmu(file, restores=True, step=None, unit="", items=("low", "mid", "high")):
-    """With a `step`, it takes no other. `unit` is that of u, y and c."""
+def foreign_fmu(file, restores=True, step=None, unit="", items=("low", "mid", "high"), edit=lambda text: text):
+    """With a `step`, it takes no other. `unit` is that of u, y and c. `edit` changes the description."""
     variables, unknowns = [], []
     for index, (name, reference, causality, variability, kind, start, *follows) in enumerate(VARIABLES, 1):
         traits = f' start="{start}"' * (start is not None) + ' declaredType="Level"' * (kind == "Enumeration")
@@ -57,7 +57,7 @@ def foreign_fmu(file, restores=True, step=None, unit="", items=("low", "mid", "h
     </fmiModelDescription>"""
     library = compile_library(Path(__file__).with_suffix(".c").read_text(), "foreign", HOST)
     with zipfile.ZipFile(file, "w") as archive:
-        archive.writestr("modelDescription.xml", description)
+        archive.writestr("modelDescription.xml", edit(description))
         archive.writestr(f"binaries/{HOST.folder}/foreign{HOST.extension}", library)
     return Path(file)
 

@@ -47,7 +47,7 @@ def compare(
         both = f"one has {some(ours.signals, 5)}, and the other {some(theirs.signals, 5)}"
         raise InputError(f"{ours.name} and {theirs.name} have no signal in common: {both}")
     if not isinstance(tolerance, Mapping) and tolerance is not None:
-        tolerance = {"*": tolerance}
+        tolerance = {names[0] if len(names) == 1 and signal else "*": tolerance}
     if (every := as_quantity((tolerance or {}).get("*", 0), "the tolerance")).number > 0 and not every.unit:
         number = f"{every.number:g}"
         raise InputError(

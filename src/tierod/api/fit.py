@@ -59,9 +59,10 @@ def fit(
     settings, table = given(set, parameters), table_of(input, column)
     with workspace() as folder:
         loaded = Loader(folder, Recipe(backend=backend)).load(target, settings, replacements(replace, map))
-        network, titles = _compared(loaded, table, column, listed(match))
+        network, titles = _compared(loaded, table, column, listed(match), list(set or ()))
         measured = np.column_stack([converted(network, name, table, title) for name, title in titles.items()])
         unknowns = free_parameters(network, free)
+        network.check_unpinned(link.target for each in unknowns for link in network.settable(each.variable.name).links)
         rows = (table.time >= table.time[0] + skip) & (table.time <= (np.inf if stop_time is None else stop_time))
         time = table.time[rows]
         if len(time) <= len(unknowns) + 1:
@@ -89,7 +90,7 @@ def fit(
 
 
 def _compared(
-    network: Network, table: SignalTable, column: Columns, match: Sequence[str]
+    network: Network, table: SignalTable, column: Columns, match: Sequence[str], fixed: Sequence[str]
 ) -> tuple[Network, dict[str, str]]:
     """The network driven by the log and recording what that has measured, and the column of each."""
     inputs, outputs = matched(network, table, column)
@@ -99,7 +100,7 @@ def _compared(
             f" ({some(network.signals)}): pair them with --column OUTPUT=COLUMN"
         )
     names = list(dict.fromkeys(_output(word, outputs, table) for word in match)) or list(outputs)
-    network = driven(network, table, column) if inputs else network
+    network = driven(network, table, column, fixed=fixed) if inputs else network
     return changed(network, recorded=names), {name: outputs[name] for name in names}
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from tierod.api.pack import parameters_of
+from tierod.loading.bench_tables import is_table
 from tierod.master.network import Network
 from tierod.ssp.document import Parameter
 from tierod.ssp.flatten import Start
@@ -20,6 +21,13 @@ def fitted_set(network: Network, settings: Sequence[Start], fitted: Mapping[str,
 
 
 def _given(network: Network, start: Start) -> Iterator[Parameter]:
+    if is_table(start.value) and start.name not in network.ports:
+        # The table's own values, and the options that make room for them: its file may not be at hand later.
+        owner = next(name for name in network.members if network.lone or start.name.startswith(f"{name}."))
+        member, prefix = network.members[owner], "" if network.lone else f"{owner}."
+        yield from (Parameter(prefix + name, str(value), "String") for name, value in member.options.items())
+        yield from (_parameter(network, prefix + name, value) for name, value in member.starts.items())
+        return
     elements = re.compile(re.escape(start.name) + r"(_\d+|_[xyz])+")
     known = [*network.inlets, *network.ports]
     names = [start.name] if start.name in known else list(filter(elements.fullmatch, known))

@@ -2,7 +2,9 @@
 
 import dataclasses
 import logging
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from pathlib import Path
 
 from tierod import files
@@ -16,7 +18,7 @@ from tierod.loading.replacement import Replace, replacements
 from tierod.loading.settings import File, Files, Names, Settings, given
 from tierod.loading.sources import identifier, system_path
 from tierod.loading.targets import Loader, workspace
-from tierod.master.network import Network
+from tierod.master.network import Link, Network
 from tierod.model.variable import Variable
 from tierod.ssp.document import (
     Binding,
@@ -67,6 +69,8 @@ def _shortfalls(network: Network) -> Iterator[str]:
         target = network.variable(link.target)
         if target.type == "String" or target.causality != "input":
             yield f"FMPy's simulate_ssp cannot carry the connection from {link.source} to {link.target}"
+    if inputs := [name for name, inlet in network.inlets.items() if inlet.variable.causality == "input"]:
+        yield f"the system's own inputs ({', '.join(inputs)}) are left out, and what they fed keeps its start value"
     step = network.experiment.with_choices().step
     for name in network.members:
         about = network.described(name)
@@ -79,32 +83,26 @@ def packed(network: Network, times: Times) -> bytes:
     links = [*network.links, *(each.link for each in network.outputs.values())]
     sources = _file_names([member.fmu for member in network.members.values()])
     fed = {port for link in links for port in (link.source, link.target)}
-    elements = {}
+    elements, unit_of = {}, _units(network)
     for name, member in network.members.items():
         about = member.fmu.description
         ports = [key for key, each in about.variables.items() if each.causality == "output" or (name, key) in fed]
         connectors = {
-            port: connector_of(port, about.variables[port], about.unit_of(port))
+            port: connector_of(port, about.variables[port], unit_of(name, port))
             for port in ports
             if about.variables[port].type != "String" or (name, port) in fed
         }
         elements[name] = Component(name=name, source=sources[member.fmu], connectors=connectors)
-    sides = {
-        name: (network.described(each.link.source.element), each.link.source.name)
-        for name, each in network.outputs.items()
-    }
-    outputs = {
-        name: connector_of(name, dataclasses.replace(about.variables[key], causality="output"), about.unit_of(key))
-        for name, (about, key) in sides.items()
-    }
+    outputs = {}
+    for name, signal in network.outputs.items():
+        variable = dataclasses.replace(network.variable(signal.link.source), causality="output")
+        outputs[name] = connector_of(name, variable, unit_of(*signal.link.source))
     values = [
         each
         for name, member in network.members.items()
-        for each in parameters_of(
-            member.fmu.description.variables, member.fmu.description.unit_of, member.starts, f"{name}."
-        )
+        for each in parameters_of(member.fmu.description.variables, partial(unit_of, name), member.starts, f"{name}.")
     ]
-    connections = [Connection(*link.source, link.target.element or None, link.target.name) for link in links]
+    connections = [_connection(network, link) for link in links]
     name = identifier(network.name, "System")
     system = System(
         name=name, connectors=outputs, bindings=[Binding(values)], elements=elements, connections=connections
@@ -114,6 +112,24 @@ def packed(network: Network, times: Times) -> bytes:
         Structure(name, system, Experiment(times.start_time, times.stop_time, times.step), network.description),
         resources,
     )
+
+
+def _connection(network: Network, link: Link) -> Connection:
+    """Units that differ at the ends of a plain link are not to be converted."""
+    units = [network.described(member).unit_of(name) for member, name in (link.source, link.target) if member]
+    return Connection(*link.source, link.target.element or None, link.target.name, units[0] == units[-1])
+
+
+def _units(network: Network) -> Callable[[str, str], Unit | None]:
+    """A variable's unit, unless FMUs give its name several meanings, which one file cannot hold."""
+    meanings = {(name, repr(unit)) for each in network.members for name, unit in network.described(each).units.items()}
+    counts = Counter(name for name, _ in meanings)
+
+    def unit_of(member: str, variable: str) -> Unit | None:
+        unit = network.described(member).unit_of(variable)
+        return None if unit and counts[unit.name] > 1 else unit
+
+    return unit_of
 
 
 def parameters_of(

@@ -168,7 +168,10 @@ def _carry_out(
             message += f", which are in {partial}; the same command goes on from there"
         raise Stopped(message, so_far) from None
     found = Sweep(job.network.name, shown, units, rows)
-    if output and kept and partial:
+    if output and kept and partial and found.failed.all():
+        save_sweep(found, partial)  # An earlier table is worth more than this one.
+        kept.unlink(missing_ok=True)
+    elif output and kept and partial:
         save_sweep(found, output)
         for path in (partial, kept) if resumed else (kept,):
             path.unlink(missing_ok=True)

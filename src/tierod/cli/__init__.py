@@ -1,5 +1,6 @@
 """The command line. Each command is one call into tierod.api."""
 
+import io
 import logging
 import os
 import sys
@@ -38,6 +39,8 @@ def commands(traceback: bool) -> None:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A name that a pipe's encoding lacks must not fail the command.
+        sys.stdout.reconfigure(errors="backslashreplace")
     logging.basicConfig(format="warning: %(message)s")
     try:
         sys.exit(commands(prog_name="tierod", standalone_mode=False) or 0)

@@ -1,12 +1,13 @@
 """What an FMU says about itself."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import inf
 from pathlib import Path
 from typing import Any
 
 import fmpy
+from lxml import etree
 
 from tierod.errors import InputError
 from tierod.files import MAX_TEXT_BYTES
@@ -32,6 +33,7 @@ class Description:
     once_per_process: bool
     restores_state: bool
     nominals: Mapping[str, float]
+    differences: frozenset[str]  # The variables that are relative quantities.
     start_time: float | None
     stop_time: float | None
     step: float | None
@@ -41,7 +43,7 @@ class Description:
 
     def unit_of(self, name: str) -> Unit | None:
         unit = self.variables[name].unit
-        return self.units.get(unit, Unit(unit)) if unit else None
+        return replace(self.units.get(unit, Unit(unit)), relative=name in self.differences) if unit else None
 
 
 def describe(folder: Path, name: str) -> Description:
@@ -54,7 +56,7 @@ def describe(folder: Path, name: str) -> Description:
         if model.fmiVersion != "2.0" or model.coSimulation is None:
             kind = f"FMI {model.fmiVersion}" if model.fmiVersion != "2.0" else "model exchange only"
             raise InputError(f"{name} is {kind}, but tierod runs FMI 2.0 co-simulation FMUs")
-        return _description(model)
+        return _description(model, file)
     except InputError:
         raise
     except Exception as error:  # FMPy has no error class for a faulty description.
@@ -62,7 +64,7 @@ def describe(folder: Path, name: str) -> Description:
         raise InputError(f"the modelDescription.xml of {name} cannot be read: {reason}") from error
 
 
-def _description(model: Any) -> Description:
+def _description(model: Any, file: Path) -> Description:
     variables = {each.name: _variable(each) for each in model.modelVariables}
     simulation, experiment = model.coSimulation, model.defaultExperiment
     if not (simulation.modelIdentifier or "").isidentifier():
@@ -85,6 +87,7 @@ def _description(model: Any) -> Description:
         once_per_process=bool(simulation.canBeInstantiatedOnlyOncePerProcess),
         restores_state=bool(simulation.canGetAndSetFMUstate),
         nominals={each.name: abs(float(each.nominal)) for each in model.modelVariables if each.nominal},
+        differences=_differences(model, file),
         start_time=None if start is None else float(start),
         stop_time=None if stop is None else float(stop),
         step=None if step is None else float(step),
@@ -109,6 +112,16 @@ def _variable(scalar: Any) -> Variable:
         scalar.variability,
         {item.name: int(item.value) for item in getattr(scalar.declaredType, "items", ())},
     )
+
+
+def _differences(model: Any, file: Path) -> frozenset[str]:
+    """FMPy reads relativeQuantity on a type, but drops it on a variable."""
+    typed = {each.name for each in model.modelVariables if getattr(each.declaredType, "relativeQuantity", False)}
+    if b"relativeQuantity" not in (text := file.read_bytes()):
+        return frozenset(typed)
+    root = etree.fromstring(text, etree.XMLParser(resolve_entities=False, no_network=True))
+    marked = root.xpath("ModelVariables/*[Real/@relativeQuantity='true' or Real/@relativeQuantity='1']/@name")
+    return frozenset({*typed, *map(str, marked)})
 
 
 def _unit(unit: Any) -> Unit:

@@ -30,7 +30,7 @@ def decimal_mark(cells: Iterable[str], separator: str) -> str:
     marks = [re.findall("[.,]", cell)[-1] for cell in marked if not re.match(_UNCLEAR, cell)]
     if marks:
         return max(".,", key=marks.count)
-    return "," if separator == ";" and any("," in cell for cell in marked) else "."
+    return "," if separator == ";" and marked else "."
 
 
 def numbers(cells: pl.Series, decimal: str) -> tuple[Array, str]:

@@ -207,7 +207,10 @@ def _time_column(columns: Mapping[str, Column], owner: str) -> str:
 
 def _in_seconds(name: str, clock: Column, owner: str) -> Array:
     values, named = clock.check(owner), _TIME.fullmatch(plain(name))
-    unit = (clock.unit or (named and named[1]) or "s").lower()
+    unit = (clock.unit or (named and named[1]) or "").lower()
+    if not unit and abs(values[0]) > 100 * 10**9:  # As seconds since 1970, that is thousands of years ahead.
+        raise InputError(f"{owner}: '{clock.title}' cannot be in seconds: give its unit, as in '{clock.title} [ms]'")
+    unit = unit or "s"
     try:
         factor = 1.0 if unit == "s" or ":" in unit else conversion(Unit(unit), Unit("s"))[0]
     except InputError as error:

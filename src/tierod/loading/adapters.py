@@ -5,12 +5,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
+from tierod.errors import InputError
 from tierod.loading.sources import Source, identifier
 from tierod.loading.targets import Loader
 from tierod.master.network import Link, Network
 from tierod.model import Component, input, output, where
 from tierod.model.variable import Variable
 from tierod.ssp.flatten import Port
+from tierod.units import parse
 
 _TYPES: dict[str, Any] = {"Real": float, "Boolean": bool}
 
@@ -18,7 +20,7 @@ _TYPES: dict[str, Any] = {"Real": float, "Boolean": bool}
 def adapted(network: Network, loader: Loader) -> Network:
     """The same system with plain links only. Each adapter stands just after its source, or just before its target."""
     groups: dict[tuple[str, str], list[Link]] = defaultdict(list)
-    outputs = {name: each for name, each in network.outputs.items() if name.partition(".")[0] not in network.members}
+    outputs = {name: each for name, each in network.outputs.items() if not each.alias}
     for link in (*network.links, *(each.link for each in outputs.values())):
         if link.converts:
             groups[link.source.element, link.target.element].append(link)
@@ -53,10 +55,20 @@ def _adapter(name: str, network: Network, links: Sequence[Link], ends: Sequence[
     for number, (link, end) in enumerate(zip(links, ends, strict=True), 1):
         kind = _TYPES.get(end.type, int)
         if link.source.element:
-            unit = network.variable(link.source).unit
+            unit = _known(network.variable(link.source).unit)
             body[f"in_{number}"] = input(kind(0), unit, f"From {link.source}", type=kind)
-        body[f"out_{number}"] = output(end.unit, f"To {link.target}", type=kind)(_equation(link, f"in_{number}"))
+        body[f"out_{number}"] = output(_known(end.unit), f"To {link.target}", type=kind)(
+            _equation(link, f"in_{number}")
+        )
     return type(name, (Component,), body)
+
+
+def _known(unit: str) -> str:
+    """A supplier's own units have no place in our FMUs."""
+    try:
+        return unit if unit and parse(unit) else ""
+    except InputError:
+        return ""
 
 
 def _equation(link: Link, attribute: str) -> Callable[[Any], Any]:

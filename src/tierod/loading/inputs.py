@@ -43,19 +43,35 @@ def driven(
     used = {*inputs.values(), *(outputs.values() if measured else ())}
     if unused := [name for name in table.signals if name not in used]:
         logging.getLogger("tierod").warning("%s: these columns are not used: %s", table.name, some(unused))
-    table, columns, variables = table.only(inputs.values()), {}, {}
+    table, columns, variables, pinned = table.only(inputs.values()), {}, {}, dict[Port, str]()
+    feeding = {port.element for port in network.sources.values()}
     for name, title in inputs.items():
         columns[name], variables[name] = converted(network, name, table, title), _variable(network, name)[0]
+        if lock := _handwheel_lock(network, name, table.signals[title].unit):
+            pinned[network.port(lock)] = f"it has turned the column '{title}' into steering: give that from -1 to 1"
         network = _fed(network, name)
+    used_members = {link.source.element for link in (*network.links, *(each.link for each in network.outputs.values()))}
+    replaced = {port.element for name in inputs if (port := network.ports.get(name))} & feeding - used_members
+    idle = {
+        port: f"{table.name} takes the place of {port.element}"
+        for port in network.ports.values()
+        if port.element in replaced
+    }
+    pinned |= {port: why for port, why in idle.items() if network.variable(port).causality == "parameter"}
     for name in (each for each in fixed if each in network.inlets or each in network.ports):
+        if all(link.target in idle for link in network.settable(name).links):
+            raise InputError(f"'{name}' would have no effect, since {idle[network.settable(name).links[0].target]}")
         if source := network.sources.get(network.settable(name).links[0].target):
             raise InputError(
                 f"'{name}' follows the column '{inputs[source.name]}' of {table.name}, so it cannot be set"
             )
     experiment, first, last = network.experiment, float(table.time[0]), float(table.time[-1])
+    if not all(network.described(name).takes_any_step for name in network.members):
+        step = experiment.with_choices().step
+        last = first + step * np.floor((last - first) / step + 1e-6).item()
     if last > first:
         experiment = replace(experiment, start_time=first, stop_time=last)
-    network = replace(network, stimulus=Stimulus(table.time, columns, variables), experiment=experiment)
+    network = replace(network, stimulus=Stimulus(table.time, columns, variables, pinned), experiment=experiment)
     _warn_of_limits(network, table.name, inputs)
     return network
 
@@ -115,7 +131,7 @@ def converted(network: Network, name: str, table: SignalTable, column: str) -> A
         return values
     try:
         if lock := _handwheel_lock(network, name, given.unit):
-            return in_unit(values, given.unit, Unit("rad"), name) / lock
+            return in_unit(values, given.unit, Unit("rad"), name) / float(network.start_value(lock))
         return in_unit(values, given.unit, unit, name)
     except InputError as error:
         raise InputError(f"{table.name}, column '{given.title}': {error}") from error
@@ -194,14 +210,14 @@ def _variable(network: Network, name: str) -> tuple[Variable, Unit | None]:
     return replace(network.variable(port), name=name), network.described(port.element).unit_of(port.name)
 
 
-def _handwheel_lock(network: Network, name: str, unit: str) -> float | None:
-    """A log has the handwheel's angle, where a gear takes `steering` from -1 to 1."""
+def _handwheel_lock(network: Network, name: str, unit: str) -> str | None:
+    """A log has the handwheel's angle, where a gear takes `steering` from -1 to 1. This parameter joins the two."""
     port = network.ports.get(name)
     if not port or port.name != "steering" or unit.lower() not in ("rad", "deg", "°", "degree", "degrees"):
         return None
     for each in (port, *(link.target for link in network.links if link.source == port)):
         if (lock := network.label(Port(each.element, "handwheel_lock"))) in network.ports:
-            return float(network.start_value(lock))
+            return lock
     return None
 
 

@@ -12,7 +12,7 @@ from tierod.loading.settings import File
 from tierod.master.network import Signal
 from tierod.master.wiring import joined
 from tierod.model.variable import Variable
-from tierod.ssp.document import Linear
+from tierod.ssp.document import Connector, Linear
 from tierod.ssp.flatten import FlatSystem, Port, Start, Wire
 from tierod.ssp.route import Hop, Route
 from tierod.units import Unit, conversion
@@ -41,10 +41,11 @@ class Swap:
     theirs: Fmu
     map: SignalMap
     ours: Mapping[str, tuple[Variable, Unit | None]]
+    connectors: Mapping[str, Connector]
 
     def apply(self, flat: FlatSystem) -> None:
         """Lead the system's wires and start values to their variables."""
-        known = {*self.ours, *flat.components[self.name].connectors}
+        known = {*self.ours, *self.connectors}
         for name, counterpart in self.map.counterparts.items():
             if self.ours and name not in known:
                 raise InputError(f"{self.map.origin}: {unknown(f'{self.name} has no variable', name, known)}")
@@ -70,10 +71,13 @@ class Swap:
             counterpart = self.map.counterparts.get(name, Counterpart(name))
             theirs = about.variables.get(counterpart.name) if counterpart else None
             if counterpart and theirs and theirs.causality == "output" and theirs.type != "String":
-                ours, unit = self.ours.get(name, (theirs, about.unit_of(theirs.name)))
+                unit = self._unit(name) or (None if name in self.ours else about.unit_of(theirs.name))
+                ours = self.ours[name][0] if name in self.ours else replace(theirs, unit=unit.name if unit else "")
                 label, route = f"{self.name}.{name}", self._outward(counterpart, [Hop(unit, unit)], unit)
                 wire = Wire(Port(self.name, theirs.name), Port("", label), route, self.map.origin)
-                yield Signal(joined(wire, theirs, about.unit_of(theirs.name), ours, unit), replace(ours, name=label))
+                yield Signal(
+                    joined(wire, theirs, about.unit_of(theirs.name), ours, unit), replace(ours, name=label), alias=True
+                )
 
     def _led(self, wire: Wire) -> Wire | None:
         if wire.source.element == self.name:
@@ -112,7 +116,8 @@ class Swap:
         return counterpart
 
     def _unit(self, name: str) -> Unit | None:
-        return self.ours[name][1] if name in self.ours else None
+        declared = self.connectors[name].unit if name in self.connectors else None
+        return (self.ours[name][1] if name in self.ours else None) or declared
 
     def _inward(self, counterpart: Counterpart, route: Route, unit: Unit | None) -> Route:
         *before, last = route

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from fnmatch import fnmatchcase
+from math import inf
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -12,12 +13,12 @@ from typing import Any
 from tierod.errors import InputError, unknown
 from tierod.loading.bench_tables import is_table, table_values
 from tierod.model.shapes import has_parts
-from tierod.model.variable import Variable
+from tierod.model.variable import Range, Variable
 from tierod.ssp.flatten import Start
 from tierod.ssp.read_values import read_parameter_file
-from tierod.ssp.route import carry
+from tierod.ssp.route import Hop, carry
 from tierod.units import Unit
-from tierod.values import as_quantity, coerce
+from tierod.values import Quantity, as_quantity, coerce
 
 File = str | PathLike[str]
 Files = File | Iterable[File] | None
@@ -62,9 +63,9 @@ def settle(
     for start in (element for each in starts for element in _elements(each, variables, prefix)):
         variable = variables.get(start.name)
         if variable and variable.start is not None and variable.variability != "constant":
-            winners[start.name] = start
+            winners[start.name] = _winner(winners.get(start.name, start), start, variable)
         elif not start.required:
-            unused.append(replace(start, name=prefix + start.name))
+            unused += [replace(start, name=prefix + start.name)] * (not start.echo)
         else:
             with _from(start):
                 if variable:
@@ -76,11 +77,26 @@ def settle(
         variable = variables[name]
         unit = unit_of(name) if unit_of else Unit(variable.unit) if variable.unit else None
         with _from(start):
-            value = start.value
-            if start.route and variable.type == "Real":
-                value = as_quantity(value, prefix + name)
-            values[name] = coerce(carry(value, start.route, unit), variable, unit, prefix + name)
+            values[name] = _value(start, variable, unit or start.unit, prefix + name)
     return values, unused
+
+
+def _winner(earlier: Start, later: Start, variable: Variable) -> Start:
+    """The later, but a connection beats a binding on an input, and on a parameter at the same level."""
+    connected = earlier.wires > later.wires and (variable.causality == "input" or earlier.scope == later.scope)
+    return earlier if connected and not later.required else later
+
+
+def _value(start: Start, variable: Variable, unit: Unit | None, name: str) -> float | str:
+    value, route = start.value, start.route
+    if isinstance(value, InputError):
+        raise value
+    if variable.type == "Real" and isinstance(value, Quantity) and not (start.required and unit):
+        route = route or [Hop()]  # By SSP's rules, which pass more than a typed value may.
+    value = carry(as_quantity(value, name) if route and variable.type == "Real" else value, route, unit)
+    if not start.required and variable.type == "Real" and value in (inf, -inf) and variable.range == Range():
+        return float(value)  # Other tools' way to say that there is no limit.
+    return coerce(value, variable, unit, name)
 
 
 def settable(variables: Mapping[str, Variable]) -> list[str]:

@@ -75,7 +75,9 @@ class Loader:
                 raise InputError(unknown(f"{structure.name} has no component", name, flat.components))
             sources[name] = Location(each.file, str(each.file))
             theirs = self._unpack(each.file, each.file, str(each.file))
-            swaps.append(Swap(name, theirs, each.map, self._variables(design, name, flat)))
+            swaps.append(
+                Swap(name, theirs, each.map, self._variables(design, name, flat), flat.components[name].connectors)
+            )
             swaps[-1].apply(flat)
         sources = {name: sources.get(name) or design.source(name, each) for name, each in flat.components.items()}
         members, unused = {}, list(flat.unused)
@@ -105,7 +107,7 @@ class Loader:
         prefix = f"{name}." if name else ""
         if isinstance(source, Source):
             model, unused = source.model(starts, prefix)
-            return Member(self._built(model, name), model.starts, built_in=self.build_in), unused
+            return Member(self._built(model, name), model.starts, self.build_in, model.options), unused
         fmu = self._unpack(source.path, source.path, source.name)
         about = fmu.description
         values, unused = settle(starts, about.variables, source.name, prefix, about.unit_of)

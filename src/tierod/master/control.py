@@ -23,7 +23,7 @@ SIGNAL = np.dtype(
         ("stairs", np.int64),
     ]
 )
-TOLERANCE, SETTLING, LEVEL, LAST_STEP, FORCED = range(5)  # The places in `control`.
+TOLERANCE, SETTLING, INSISTS, LEVEL, LAST_STEP, FORCED = range(6)  # The places in `control`.
 
 
 @compiled  # type: ignore[untyped-decorator]
@@ -131,7 +131,11 @@ def _settle(
         if status:
             return PARTS * len(operations) + failed, status
     inverse[:] = -np.eye(count)
-    return -1, UNSETTLED
+    if control[INSISTS]:
+        return -1, UNSETTLED
+    for signal in signals[:count]:
+        slots[signal.guess] = slots[signal.slot]
+    return run(operations, transfers, memory, clock, 0, 1, row)[1:]  # type: ignore[no-any-return]
 
 
 @compiled  # type: ignore[untyped-decorator]

@@ -74,10 +74,9 @@ class Method:
         ]
         if asked and obstacles + unequal:
             raise InputError(f"{asked} must take steps again, but {(obstacles + unequal)[0]}")
-        loop = plan.algebraic_loops(network) if self.master == "gauss-seidel" else []
+        loop = plan.algebraic_loops(network, possible=True) if self.master == "gauss-seidel" else []
         if loop and obstacles:
             names = ", ".join(map(str, loop[:12]))
-            logging.getLogger("tierod").warning(
-                "the algebraic loop through %s lags by a step, since %s", names, obstacles[0]
-            )
+            kind = "algebraic loop" if plan.algebraic_loops(network) else "loop, which may be algebraic,"
+            logging.getLogger("tierod").warning("the %s through %s lags by a step, since %s", kind, names, obstacles[0])
         return self.iterate or (bool(loop) and not obstacles)

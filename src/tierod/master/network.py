@@ -1,6 +1,6 @@
 """A system that is ready to run: FMUs, their start values, and links that each have one conversion."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -23,6 +23,7 @@ class Member:
     fmu: Fmu
     starts: Mapping[str, float | str]
     built_in: bool = False  # Whether the FMU has these start values already.
+    options: Mapping[str, Any] = field(default_factory=dict)  # Those that it was built with, if we built it.
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,7 @@ class Signal:
 
     link: Link
     variable: Variable
+    alias: bool = False  # Our name for an output of an FMU that has replaced ours.
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,7 @@ class Stimulus:
     time: NDArray[np.float64] = field(default_factory=lambda: np.zeros(1))
     columns: Mapping[str, NDArray[np.float64]] = field(default_factory=dict)
     variables: Mapping[str, Variable] = field(default_factory=dict)
+    pinned: Mapping[Port, str] = field(default_factory=dict)  # Why these can no longer take another value.
 
 
 @dataclass(frozen=True)
@@ -103,7 +106,8 @@ class Network:
         port = self.port(name)
         variable = self.variable(port)
         if variable.start is None or variable.variability == "constant":
-            raise InputError(f"'{name}' is computed, so it cannot be set")
+            fed = ", ".join(str(link.target) for link in self.links if link.source == port)
+            raise InputError(f"'{name}' is computed, so it cannot be set" + f"; it feeds {fed}" * bool(fed))
         return Inlet(variable, self.described(port.element).unit_of(port.name), [Link(Port("", name), port)])
 
     def settings(self, values: Mapping[str, Any]) -> dict[Port, float | str]:
@@ -129,9 +133,16 @@ class Network:
 
     def free(self, values: dict[Port, float | str]) -> dict[Port, float | str]:
         """The same values, none of which a link would overwrite."""
+        self.check_unpinned(values)
         for port in values.keys() & self.sources.keys():
-            raise InputError(f"'{self.label(port)}' is connected to {self.sources[port]}, so it cannot be set")
+            source = self.sources[port]
+            cause = f"is connected to {source}" if source.element else "follows a column of the input"
+            raise InputError(f"'{self.label(port)}' {cause}, so it cannot be set")
         return values
+
+    def check_unpinned(self, ports: Iterable[Port]) -> None:
+        for port in (each for each in ports if each in self.stimulus.pinned):
+            raise InputError(f"'{self.label(port)}' cannot be changed, since {self.stimulus.pinned[port]}")
 
     @cached_property
     def sources(self) -> dict[Port, Port]:

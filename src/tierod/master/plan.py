@@ -137,9 +137,9 @@ def initialisation(network: Network) -> tuple[Plan, list[Port]]:
     return Plan([Sample(), *calls]), cyclic
 
 
-def algebraic_loops(network: Network) -> list[Port]:
-    """The outputs that depend on themselves within a step, as far as their FMUs declare."""
-    return _in_variable_order(network, lambda about: about.feed_through, assume_all=False)[1]
+def algebraic_loops(network: Network, possible: bool = False) -> list[Port]:
+    """The outputs that depend on themselves within a step, as their FMUs declare; or that may, for all they declare."""
+    return _in_variable_order(network, lambda about: about.feed_through, assume_all=possible)[1]
 
 
 def observation(network: Network) -> Plan:

@@ -193,11 +193,13 @@ class Simulation:
             steps, calls=[reads.get(call.member, call) if isinstance(call, plan.Get) else call for call in steps.calls]
         )
         if self._iterates or self.method.tolerance:
-            return ControlledStepping(steps, self._instances, self._memory, self.method.tolerance)
+            insists = self.method.iterate or bool(plan.algebraic_loops(network))
+            return ControlledStepping(steps, self._instances, self._memory, self.method.tolerance, insists)
         return Stepping(steps, self._instances, self._memory)
 
     def _admit(self, name: str, inlet: Inlet) -> None:
         ports = {link.target for link in inlet.links}
+        self.network.check_unpinned(ports)
         for variable in map(self.network.variable, ports):
             if variable.causality != "input" and variable.variability != "tunable":
                 raise InputError(f"'{name}' is fixed once a run has started: give it to reset() instead")

@@ -53,9 +53,14 @@ class Stepping:
 
 
 class ControlledStepping(Stepping):
-    """Takes a step again where the plan guesses, or where its error is past the tolerance."""
+    """Takes a step again where the plan guesses, or where its error is past the tolerance.
 
-    def __init__(self, steps: Plan, instances: Mapping[str, Instance], memory: Memory, tolerance: float | None) -> None:
+    Unless it `insists`, a step that does not settle is taken once, as if nothing iterated.
+    """
+
+    def __init__(
+        self, steps: Plan, instances: Mapping[str, Instance], memory: Memory, tolerance: float | None, insists: bool
+    ) -> None:
         from tierod.master import control
 
         super().__init__(steps, instances, memory)
@@ -69,7 +74,10 @@ class ControlledStepping(Stepping):
         self._ports = list(dict.fromkeys([*self._guessed, *(each.link.source for each in smooth)]))
         rows = [(memory.places[port], memory.guesses[port], port in held, 0, 0, 0, 0) for port in self._ports]
         self._signals, self._inverse = np.array(rows, control.SIGNAL), np.empty((len(self._guessed),) * 2)
-        self._control, self._warned = np.array([tolerance or 0, min(tolerance or 1, 1e-7) / 100, 0, 1, 0]), False
+        self._control, self._warned = (
+            np.array([tolerance or 0, min(tolerance or 1, 1e-7) / 100, insists, 0, 1, 0]),
+            False,
+        )
         keeping = (each.operations for each in self._keeping)
         start = partial(control.run_controlled, self.program.operations, *keeping, self.program.transfers)
         self._run = lambda arrays, *rest: start(arrays, self._signals, self._inverse, self._control, *rest)
@@ -84,7 +92,7 @@ class ControlledStepping(Stepping):
         nominal = [network.described(port.element).nominal(port.name) if port.element else 1 for port in self._ports]
         signals["slope"], signals["scale"] = 0, np.maximum(nominal, np.abs(self._memory.slots[signals["slot"]]))
         signals["stair"], signals["stairs"] = 0, 0
-        self._inverse[:], self._control[2:] = -np.eye(len(self._guessed)), (0, 1, 0)
+        self._inverse[:], self._control[3:] = -np.eye(len(self._guessed)), (0, 1, 0)
 
     def take(self, clock: Rows, first: int, every: int, rows: Rows) -> tuple[int, RunError | None]:
         outcome = super().take(clock, first, every, rows)

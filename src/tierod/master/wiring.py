@@ -1,6 +1,7 @@
 """Joins a flattened system to the variables of its FMUs."""
 
 import logging
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
@@ -25,7 +26,20 @@ def connect(structure: Structure, flat: FlatSystem, members: Mapping[str, Member
         return about.variables[port.name], about.unit_of(port.name)
 
     links, outputs, inlets = [], {}, dict[str, Inlet]()
-    for wire in flat.wires:
+
+    def turned(wire: Wire) -> Wire:
+        """Where the connectors' kinds gave no direction, the variables do."""
+        ends = [
+            members[port.element].fmu.description.variables.get(port.name)
+            for port in (wire.source, wire.target)
+            if port.element
+        ]
+        if len(wire.route) > 1 or [each and each.causality for each in ends] != ["input", "output"]:
+            return wire
+        hop = replace(wire.route[0], source_unit=wire.route[0].target_unit, target_unit=wire.route[0].source_unit)
+        return Wire(wire.target, wire.source, [hop], wire.origin)
+
+    for wire in map(turned, flat.wires):
         with _naming(wire):
             source, unit = end(wire.source, _SOURCES)
             if wire.target.element:
@@ -36,7 +50,8 @@ def connect(structure: Structure, flat: FlatSystem, members: Mapping[str, Member
                 )
                 text = flat.outputs[wire.target.name].description or source.description
                 variable = replace(source, name=wire.target.name, unit=shown.name if shown else "", description=text)
-                outputs[variable.name] = Signal(joined(wire, source, unit, source, None), variable)
+                variable = replace(variable, items=flat.outputs[variable.name].items or source.items)
+                outputs[variable.name] = Signal(joined(wire, source, unit, variable, None), variable)
     for wire in flat.inlets:
         with _naming(wire):
             target, unit = end(wire.target, _TARGETS)
@@ -46,6 +61,9 @@ def connect(structure: Structure, flat: FlatSystem, members: Mapping[str, Member
             inlets[wire.source.name] = replace(
                 inlet, links=[*inlet.links, joined(wire, inlet.variable, inlet.unit, target, unit)]
             )
+    for port, count in Counter(link.target for link in links).most_common(1):
+        if count > 1:
+            raise InputError(f"{structure.system.origin}: '{port}' has {count} sources")
     if "time" in outputs:
         raise InputError(f"{structure.system.origin}: a system's output cannot be called 'time'")
     for name in sorted(flat.outputs.keys() - outputs.keys()):
@@ -69,13 +87,14 @@ def joined(wire: Wire, source: Variable, source_unit: Unit | None, target: Varia
     names = {number: name for name, number in source.items.items()}
     tables = (hop.transformation.entries for hop in wire.route if isinstance(hop.transformation, Relabelling))
     pairs = []
-    for number in sorted({*names, *(int(key) for table in tables for key in table if not isinstance(key, str))} or [0]):
+    mapped = {int(key) for table in tables for key in table if not isinstance(key, str)}
+    for number in sorted({*names, *mapped} or [0]):
         named = carry(names.get(number), wire.route, None)
         arrived = target.items.get(named, source.items.get(named)) if named else None
         moved = carry(number, wire.route, None)
         if named and arrived is None:
             raise InputError(unknown(f"'{wire.target}' has no item", named, target.items))
-        pairs.append((number, int(moved if moved != number or arrived is None else arrived)))
+        pairs.append((number, int(moved if number in mapped or arrived is None else arrived)))
     return Link(wire.source, wire.target, relabelling=tuple(pair for pair in pairs if pair[0] != pair[1]))
 
 

@@ -66,6 +66,7 @@ class Connector:
     type: str = ""
     unit: Unit | None = None
     description: str = ""
+    items: Mapping[str, int] = field(default_factory=dict)  # Of an enumeration that the file defines.
 
 
 @dataclass(frozen=True)

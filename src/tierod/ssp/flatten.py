@@ -37,6 +37,10 @@ class Start:
     origin: str = ""
     required: bool = True  # The standard lets a binding name what does not exist, but a user's setting may not.
     route: Route = ()
+    unit: Unit | None = None  # Its connector's, for a variable that has none.
+    scope: str = ""  # The element whose binding it is.
+    wires: int = 0  # How many connections it has come through.
+    echo: bool = False  # A further reading of a dotted name, which need not name anything.
 
 
 @dataclass(frozen=True)
@@ -68,14 +72,20 @@ class FlatSystem:
         """Give a start value to what its name means, seen from the element at `scope`."""
         whole = str(Port(scope, start.name))
         cuts = [len(scope)] if scope in self.components else [i for i, letter in enumerate(whole) if letter == "."]
-        for port in [*(Port(whole[:cut], whole[cut + 1 :]) for cut in reversed(cuts)), Port("", whole)]:
+        readings = [*(Port(whole[:cut], whole[cut + 1 :]) for cut in reversed(cuts)), Port("", whole)]
+        found = [
+            each
+            for each in readings
+            if each.element in self._systems and each.name in self._systems[each.element].connectors
+        ]
+        found += [each for each in readings if each.element in self.components]
+        for number, port in enumerate(found):
+            given = replace(start, scope=scope, required=start.required and not number, echo=bool(number))
             if port.element in self.components:
-                self.starts[port.element].append(replace(start, name=port.name))
-                return
-            if port.element in self._systems and port.name in self._systems[port.element].connectors:
-                self._bind_connector(port, start)
-                return
-        self.unused.append(replace(start, name=whole))
+                self._arrive(port, given)
+            else:
+                self._bind_connector(port, given)
+        self.unused += [replace(start, name=whole)] * (not found)
 
     def check_settings(self, settable: Mapping[str, Iterable[str]]) -> None:
         """Refuse what a user has set in vain, given the variables of each component that can be set."""
@@ -97,11 +107,15 @@ class FlatSystem:
         wires = [wire for wire in self._from(port) if wire.target.element in self.components]
         if start.required and (not wires or port in self._feeds):
             raise InputError(f"'{port}' is not a free input or parameter of the system, so it cannot be set")
-        arrival = Hop(target_unit=self._systems[port.element].connectors[port.name].unit)
+        *before, last = start.route or [Hop()]
+        arrival = replace(last, target_unit=self._systems[port.element].connectors[port.name].unit)
         for wire in wires:
-            route = [*(start.route or [arrival]), *wire.route] if arrival.target_unit else [*start.route, *wire.route]
-            route = route if any(hop != Hop() for hop in route) else []
-            self.starts[wire.target.element].append(replace(start, name=wire.target.name, route=route))
+            route = [hop for hop in (*before, arrival, *wire.route) if hop != Hop()]
+            self._arrive(wire.target, replace(start, route=route, wires=len(wire.route)))
+
+    def _arrive(self, port: Port, start: Start) -> None:
+        connector = self.components[port.element].connectors.get(port.name)
+        self.starts[port.element].append(replace(start, name=port.name, unit=connector.unit if connector else None))
 
     def _collect(self, system: System, path: str, outer: Dictionaries) -> None:
         self._systems[path] = system

@@ -85,12 +85,13 @@ class _Files:
 
     def __init__(self, workspace: Path | None) -> None:
         self.workspace, self.elements, self.depth = workspace, 0, 0
-        self._open: list[Path] = []
-        self._read: dict[Path, tuple[Structure, int]] = {}
+        self._open: list[tuple[Path, str]] = []
+        self._read: dict[tuple[Path, str], tuple[Structure, int]] = {}
         self._unpacked: dict[tuple[Path, str], Location] = {}
 
-    def structure(self, file: Location) -> Structure:
-        key, before = file.path.resolve(), self.elements
+    def structure(self, file: Location, identifier: str = "") -> Structure:
+        """With an identifier, the system that has it takes the place of the outermost."""
+        key, before = (file.path.resolve(), identifier), self.elements
         if key in self._open:
             raise InputError(f"{file.name} refers to itself, directly or through other files")
         if len(self._read) + len(self._unpacked) > MAX_FILES:
@@ -99,10 +100,11 @@ class _Files:
             self.elements += self._read[key][1]
             return self._read[key][0]
         root = Tag.root(file, "SystemStructureDescription")
-        if (top := root.child("System")) is None:
-            raise root.error("there is no System")
+        systems = (each for each in root.children(".//System") if identifier in ("", each.get("id")))
+        if (top := next(systems, None)) is None:
+            raise root.error("there is no System" + f" with the id '{identifier}'" * bool(identifier))
         self._open.append(key)
-        system = _Reader(read_values.units(root), self).system(top)
+        system = _Reader(root, self).system(top)
         self._open.pop()
         structure = Structure(root.get("name") or system.name, system, _experiment(root, top), root.get("description"))
         self._read[key] = structure, self.elements - before
@@ -135,8 +137,12 @@ def _experiment(root: Tag, system: Tag) -> Experiment:
 
 
 class _Reader:
-    def __init__(self, units: Mapping[str, Unit], files: _Files) -> None:
-        self._units, self._files = units, files
+    def __init__(self, root: Tag, files: _Files) -> None:
+        self._units, self._files = read_values.units(root), files
+        self._enumerations = {
+            each["name"]: {item["name"]: item.read("value", int) for item in each.children("Item")}
+            for each in root.children("Enumerations/Enumeration")
+        }
 
     def system(self, tag: Tag) -> System:
         self._files.depth += 1
@@ -166,7 +172,10 @@ class _Reader:
             case "System":
                 return self.system(tag)
             case "Component" if self._files.workspace and _is_system(tag):
-                inner, outer = self._files.structure(self._files.inside(tag, system=True)).system, self._common(tag)
+                source, _, fragment = tag["source"].partition("#")
+                file = self._files.inside(tag, system=True) if source else tag.file
+                identifier = fragment if not source or source.lower().endswith(".ssd") else ""
+                inner, outer = self._files.structure(file, identifier).system, self._common(tag)
                 outer["connectors"] = {**inner.connectors, **outer["connectors"]}
                 outer["bindings"] = [*inner.bindings, *outer["bindings"]]
                 return replace(inner, **outer, inner_connectors=inner.connectors)
@@ -192,8 +201,7 @@ class _Reader:
             "origin": tag.origin,
         }
 
-    @staticmethod
-    def _connector(tag: Tag, units: Mapping[str, Unit]) -> Connector:
+    def _connector(self, tag: Tag, units: Mapping[str, Unit]) -> Connector:
         typed = next(
             (child for child in tag.children() if child.name not in ("ConnectorGeometry", "Annotations")), None
         )
@@ -201,7 +209,8 @@ class _Reader:
         if kind is None:
             raise tag.error(unknown("there is no kind of connector", tag["kind"], _KINDS))
         unit = read_values.unit(typed, units) if typed else None
-        return Connector(tag["name"], kind, typed.name if typed else "", unit, tag.get("description"))
+        items = self._enumerations.get(typed.get("name"), {}) if typed else {}
+        return Connector(tag["name"], kind, typed.name if typed else "", unit, tag.get("description"), items)
 
     @staticmethod
     def _connection(tag: Tag) -> Connection:

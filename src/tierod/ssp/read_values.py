@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from tierod.errors import unknown
+from tierod.errors import InputError, unknown
 from tierod.ssp.document import Linear, Location, MappingEntry, Parameter, Relabelling, Transformation
 from tierod.ssp.xml import Tag, finite, truth
 from tierod.units import Definition, Unit
@@ -34,15 +34,22 @@ def _parameter(tag: Tag, defined: Mapping[str, Unit]) -> Parameter:
     if tag.name != "Parameter":
         raise tag.error(f"expected a Parameter, not a {tag.name}")
     typed = next((child for child in tag.children() if child.name != "Annotations"), None)
-    if typed is None or tag.child("Dimension"):
+    if typed is None:
         raise tag.error(f"'{tag['name']}' must have one scalar value")
+    listed = list(typed.children("Value"))
+    if typed.name == "Binary" or tag.child("Dimension") or len(listed) > 1:
+        # No error unless it is bound to a variable.
+        return Parameter(
+            tag["name"].strip(), InputError("FMI 2.0 has no arrays and no binary values"), origin=tag.origin
+        )
     if typed.name not in _TYPES:
         raise typed.error(unknown("FMI 2.0 has no values of type", typed.name, _TYPES))
     if stray := set(typed.element.attrib) - {"value", "unit", "name"}:
         raise typed.error(unknown(f"{typed.name} has no attribute", stray.pop(), ("value", "unit")))
-    value = typed["value"] if typed.name == "String" else typed.read("value", _TYPES[typed.name])
+    holder = listed[0] if listed else typed
+    value = holder["value"] if typed.name == "String" else holder.read("value", _TYPES[typed.name])
     if isinstance(value, float) or typed.get("unit"):
-        value = Quantity(typed.read("value", float), unit(typed, defined))
+        value = Quantity(holder.read("value", float), unit(typed, defined))
     return Parameter(tag["name"].strip(), value, typed.name, tag.get("description"), tag.origin)
 
 

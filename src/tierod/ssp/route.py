@@ -1,7 +1,7 @@
 """What happens to a value on its way through connections and parameter mappings."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from tierod.errors import InputError
@@ -26,10 +26,11 @@ Route = Sequence[Hop]
 def linear(route: Route, unit: Unit | None, final: Unit | None) -> Linear:
     """The one conversion that equals a route, from a variable in `unit` to one in `final`."""
     steps: list[tuple[float, float]] = []
+    relative = any(end and end.relative for end in (unit, final))
 
     def convert(target: Unit | None) -> Unit | None:
         if unit and target:
-            steps.append(conversion(unit, target))
+            steps.append(conversion(replace(unit, relative=relative), target))
         return target or unit
 
     for position, hop in enumerate(route, 1):

@@ -78,7 +78,7 @@ def _structure(structure: Structure, parameters_file: str) -> bytes:
                 factor=each.transformation.factor,
                 offset=each.transformation.offset,
             )
-            _set(written, suppressUnitConversion=None if each.converts_units else "true")
+        _set(written, suppressUnitConversion=None if each.converts_units else "true")
     _step_annotation(top, experiment.step)
     _units(root, "ssd:Units", (port.unit for owner in (system, *components) for port in owner.connectors.values()))
     _add(root, "ssd:DefaultExperiment", startTime=experiment.start_time, stopTime=experiment.stop_time)
