@@ -99,25 +99,16 @@ def provenance(network: Network, method: Method, values: dict[Port, float | str]
     members = network.members.items()
     starts = {Port(name, key): value for name, member in members for key, value in member.starts.items()}
     # Only the file's name is kept, whichever slashes its path has.
-    fmus = {
-        name: {"file": PureWindowsPath(each.fmu.name).name, "sha256": _digest(each.fmu.source)}
-        for name, each in members
-    }
+    file_names = {fmu: PureWindowsPath(fmu.name).name for fmu in {each.fmu for _, each in members}}
+    fmus = {name: {"file": file_names[each.fmu], "sha256": each.fmu.sha256} for name, each in members}
     stimulus = network.stimulus
     return {
         "tierod": tierod.__version__,
         "fmus": fmus,
         "parameters": {network.label(port): value for port, value in (starts | (values or {})).items()},
         "inputs": {
-            name: _digest(np.array([stimulus.time, column], "<f8").tobytes())
+            name: hashlib.sha256(np.array([stimulus.time, column], "<f8").tobytes()).hexdigest()
             for name, column in stimulus.columns.items()
         },
         "method": asdict(method),
     }
-
-
-def _digest(source: Any) -> str:
-    if isinstance(source, bytes):
-        return hashlib.sha256(source).hexdigest()
-    with source.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

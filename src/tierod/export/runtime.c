@@ -237,6 +237,14 @@ fmi2Status fmi2Terminate(fmi2Component c) {
 
 /* Stepping */
 
+RARE static fmi2Status check_progress(Instance *self, long ticks) {
+    const double *v = self->state.v;
+    const long allowed = (long)(FREE_TICKS + TICKS_PER_SECOND * (v[STEP] < 10 ? v[STEP] : 10));
+    TRY(check_finite(self));
+    if (v[LEFT] > 0 && ticks < allowed) return fmi2OK;
+    return fail(self, "the step of %.10g s needs over %ld sub-steps: the model is too stiff", v[STEP], allowed);
+}
+
 fmi2Status fmi2DoStep(fmi2Component c, fmi2Real time, fmi2Real step, fmi2Boolean no_rollback) {
     (void)no_rollback;
     ENTER(STEPPING, "fmi2DoStep");
@@ -250,13 +258,10 @@ fmi2Status fmi2DoStep(fmi2Component c, fmi2Real time, fmi2Real step, fmi2Boolean
     v[STEP] = v[LEFT] = step;
     for (long ticks = 1;; ticks++) {
         tick(v);
-        if (v[LEFT] == 0) break;
-        if (v[LEFT] > 0 && ticks % 1024) continue;
-        TRY(check_finite(self));
-        const long allowed = (long)(FREE_TICKS + TICKS_PER_SECOND * (step < 10 ? step : 10));
-        if (!(v[LEFT] > 0) || ticks >= allowed)
-            return fail(self, "the step of %.10g s needs over %ld sub-steps: the model is too stiff", step, allowed);
+        if (!(v[LEFT] > 0)) break;
+        if (ticks % 1024 == 0) TRY(check_progress(self, ticks));
     }
+    if (v[LEFT] != 0) return check_progress(self, 0);
     finish(v);
     v[TIME] = time + step;
     return ONLY_PARAMETERS_REQUIRED ? check_finite(self) : check(self);

@@ -114,9 +114,14 @@ def gauss_seidel(network: Network, periods: Mapping[str, int], iterated: bool) -
 def jacobi(network: Network, periods: Mapping[str, int], iterated: bool) -> Plan:
     """Every member holds the inputs of its step's start, as most importers do. It is of first order."""
     incoming, outputs = _incoming(network), _outputs(network)
-    feeds = [Feed(member, [Input(link) for link in incoming[member]], early=True) for member in network.members]
-    steps = [call for member in network.members for call in (Step(member), Get(member, outputs[member]))]
-    return Plan([Sample(), *feeds, *steps], periods)
+    first, steps, stepped = list[Call](), list[Call](), set[str]()
+    # Against the signals, most members can be fed just before their step, which the loop does faster.
+    for member in reversed(list(network.members)):
+        feed = Feed(member, [Input(link) for link in incoming[member]], early=True)
+        (first if any(link.source.element in stepped for link in incoming[member]) else steps).append(feed)
+        steps += [Step(member), Get(member, outputs[member])]
+        stepped.add(member)
+    return Plan([Sample(), *first, *steps], periods)
 
 
 ALGORITHMS: dict[str, Callable[[Network, Mapping[str, int], bool], Plan]] = {
