@@ -9,11 +9,22 @@ from operator import and_
 from tierod.model.functions import clip, minimum, where
 from tierod.model.scalar import apply
 
+FEW_POINTS = 6
+
 
 def interpolate(x: float, points: Sequence[float], values: Sequence[float]) -> float:
     """The table's value at x. The points increase, and the end values hold outside them."""
-    row, share = _locate(x, points, len(values))
-    return _blend(row, share, values)
+    if not 2 <= len(points) == len(values) <= FEW_POINTS:
+        return _blend(*_locate(x, points, len(values)), values)
+    # A processor foresees these branches, while it must wait for each step of a bisection.
+    within = clip(x, points[0], points[-1])
+    value, *others = (
+        start + (within - low) * ((end - start) / (high - low))
+        for (low, high), (start, end) in zip(pairwise(points), pairwise(values), strict=True)
+    )
+    for low, line in zip(points[1:-1], others, strict=True):
+        value = where(within >= low, line, value)
+    return where(_increase(points), value, nan)
 
 
 def interpolate_2d(
@@ -36,8 +47,12 @@ def _locate(x: float, points: Sequence[float], count: float) -> tuple[float, flo
         index = where(x >= _pick(further, points), further, index)
     start = _pick(index, points)
     share = (clip(x, points[0], points[-1]) - start) / (_pick(index + 1, points) - start)
-    # Points out of order give NaN, which stops the FMU.
-    return index, where(reduce(and_, (low < high for low, high in pairwise(points))), share, nan)
+    return index, where(_increase(points), share, nan)
+
+
+def _increase(points: Sequence[float]) -> bool:
+    """Points out of order give NaN, which stops the FMU."""
+    return reduce(and_, (low < high for low, high in pairwise(points)))
 
 
 def _blend(index: float, share: float, values: Sequence[float]) -> float:
