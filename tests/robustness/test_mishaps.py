@@ -10,6 +10,7 @@ import pytest
 
 import tierod
 from support.driving import built
+from tierod.master import loop
 
 posix = pytest.mark.skipif(os.name != "posix", reason="limits a file's size as only POSIX can")
 
@@ -76,3 +77,9 @@ def test_spaces_and_chinese_in_every_path(tmp_path):
         assert process.wait() == 0, process.stdout.read()
     assert (place / "结果 1.csv").read_text().startswith("time,yaw_rate")
     assert not any((place / "临时 文件").iterdir())
+
+
+def test_the_loop_compiles_where_it_cannot_be_cached():
+    scope = {}
+    exec("def double(x): return 2 * x", scope)  # With no file, Numba finds no place for it, as in a read-only home.
+    assert loop.compiled(scope["double"])(2) == 4

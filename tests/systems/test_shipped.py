@@ -85,3 +85,13 @@ def test_the_car_settles_at_the_single_track_gain(speed, run_system):
 def test_the_car_comes_to_rest_without_chatter():
     result = tierod.run("braking_car")
     assert np.abs(np.diff(result["longitudinal_acceleration"][result.time > 6], 2)).max() < 0.5
+
+
+@pytest.mark.parametrize(("name", "step"), [("actuator_bench", 1e-3), ("braking_car", 0.02)])
+def test_a_step_that_would_give_nonsense_is_refused_unless_it_is_controlled(name, step):
+    package = tierod.pack(name, platform="host")
+    with pytest.raises(tierod.InputError, match="too long for the couplings"):
+        tierod.run(package, step=step)
+    controlled, fine = tierod.run(package, step=step, tolerance=1e-4), tierod.run(package, interval=step)
+    signal = outputs_of(name)[0]
+    assert controlled[signal] == pytest.approx(fine[signal], abs=0.02 * np.abs(fine[signal]).max())

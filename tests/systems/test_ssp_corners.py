@@ -158,3 +158,10 @@ def test_a_replaced_component_that_is_absent_has_its_connectors_units():
     )
     assert not Path("absent.fmu").exists()
     assert last("b.y", replace={"a": foreign_fmu("theirs.fmu", unit="mm")}) == pytest.approx(2)
+
+
+@pytest.mark.parametrize("ends", [("p", "o"), ("o", "p")])
+@pytest.mark.parametrize("kind", ["input", "parameter"])
+def test_an_output_may_come_straight_from_the_systems_own_value(kind, ends):
+    ssd([foreign("a")], [wire(*ends)], [connector("p", kind, "m"), connector("o", "output", "mm")], bound(p=4))
+    assert (last("o"), last("o", set={"p": "2 cm"})) == pytest.approx((4000, 20))

@@ -109,7 +109,12 @@ def packed(network: Network, times: Times) -> bytes:
     )
     resources = {source: fmu.content() for fmu, source in sources.items()}
     return package(
-        Structure(name, system, Experiment(times.start_time, times.stop_time, times.step), network.description),
+        Structure(
+            name,
+            system,
+            Experiment(times.start_time, times.stop_time, times.step, network.experiment.longest_step),
+            network.description,
+        ),
         resources,
     )
 

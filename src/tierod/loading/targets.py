@@ -13,6 +13,7 @@ from tierod.errors import InputError, unknown
 from tierod.fmu.archive import Fmu
 from tierod.loading.design import AnyTarget, Design, open_design
 from tierod.loading.recipe import Recipe
+from tierod.loading.relays import with_relays
 from tierod.loading.replacement import Replacement, Swap
 from tierod.loading.settings import settable, settle
 from tierod.loading.sources import Source, Target, find_source, identifier
@@ -68,6 +69,9 @@ class Loader:
     def _system(self, design: Design, settings: Sequence[Start], replaced: Mapping[str, Replacement]) -> Network:
         structure = design.structure
         flat, sources, swaps = FlatSystem(structure.system), dict[str, Source | Location](), []
+        if unfed := flat.outputs.keys() - {wire.target.name for wire in flat.wires if not wire.target.element}:
+            system, relays = with_relays(structure.system, unfed)
+            flat, sources = FlatSystem(system), dict(relays)
         for setting in settings:
             flat.bind(setting)
         for name, each in replaced.items():

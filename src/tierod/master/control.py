@@ -26,7 +26,7 @@ SIGNAL = np.dtype(
 TOLERANCE, SETTLING, INSISTS, LEVEL, LAST_STEP, FORCED = range(6)  # The places in `control`.
 
 
-@compiled  # type: ignore[untyped-decorator]
+@compiled
 def run_controlled(
     operations: Any,
     saving: Any,
@@ -87,7 +87,7 @@ def run_controlled(
     return len(rows) * every, -1, 0
 
 
-@compiled  # type: ignore[untyped-decorator]
+@compiled
 def _settle(
     operations: Any,
     restoring: Any,
@@ -138,7 +138,7 @@ def _settle(
     return run(operations, transfers, memory, clock, 0, 1, row)[1:]  # type: ignore[no-any-return]
 
 
-@compiled  # type: ignore[untyped-decorator]
+@compiled
 def _go_back(
     restoring: Any, transfers: Any, memory: Any, clock: Any, row: Any, before: Any, history: Any
 ) -> tuple[int, int]:
@@ -150,14 +150,14 @@ def _go_back(
     return failed, status
 
 
-@compiled  # type: ignore[untyped-decorator]
+@compiled
 def _surprise(signal: Any, slots: Any, before: Any, step: float) -> Any:
     """How far a signal has left the course that its receivers could foresee, over its size."""
     foreseen = before[signal.slot] + (0.0 if signal.held else signal.slope * step)
     return abs(slots[signal.slot] - foreseen) / max(signal.scale, abs(slots[signal.slot]))
 
 
-@compiled  # type: ignore[untyped-decorator]
+@compiled
 def _error(signals: Any, slots: Any, before: Any, step: float) -> float:
     worst = 0.0
     for signal in signals:
@@ -165,7 +165,7 @@ def _error(signals: Any, slots: Any, before: Any, step: float) -> float:
     return worst
 
 
-@compiled  # type: ignore[untyped-decorator]
+@compiled
 def _times(matrix: Any, vector: Any) -> Any:
     product = np.zeros(len(vector))
     for i in range(len(vector)):

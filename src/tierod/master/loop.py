@@ -28,8 +28,14 @@ OPERATION = _record(
 # One link's way from a slot to a slot, and its memory. `table` and `entries` are its stretch of the relabellings.
 TRANSFER = _record("coupling source target slope table entries period ahead", "factor offset last last_slope last_tick")
 
-compiled = njit(cache=True, nogil=True, error_model="numpy")
 _inlined = njit(inline="always", error_model="numpy")
+
+
+def compiled(function: Any) -> Any:
+    try:
+        return njit(cache=True, nogil=True, error_model="numpy")(function)
+    except RuntimeError:  # Neither the installation nor the home can be written, which costs only time.
+        return njit(nogil=True, error_model="numpy")(function)
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -83,7 +89,7 @@ def _relabelled(link: Any, slots: Any, relabellings: Any) -> Any:
     return value * link.factor + link.offset
 
 
-@compiled  # type: ignore[untyped-decorator]
+@compiled
 def _sample(times: Any, columns: Any, continuous: int, slots: Any, first: int, start: float, end: float) -> None:
     """Each column's value just before the end, and beside it that just after the start. The ends of the table hold."""
     rounding = 1e-6 * (end - start) + 1e-15 * abs(end)
@@ -96,7 +102,7 @@ def _sample(times: Any, columns: Any, continuous: int, slots: Any, first: int, s
             slots[first + 2 * column + side] = columns[row, column] + rise
 
 
-@compiled  # type: ignore[untyped-decorator]
+@compiled
 def run(
     operations: Any, transfers: Any, memory: Any, clock: Any, first: int, every: int, rows: Any
 ) -> tuple[int, int, int]:
@@ -157,7 +163,7 @@ def run(
     return tick - first, -1, 0
 
 
-@compiled  # type: ignore[untyped-decorator]
+@compiled
 def _other(
     op: Any,
     transfers: Any,

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
-from math import gcd, isfinite, lcm
+from math import gcd, inf, isfinite, lcm
 
 from tierod.errors import InputError, unknown
 from tierod.master import plan
@@ -35,6 +35,11 @@ class Method:
 
     def ticks(self, network: Network) -> tuple[float, int, dict[str, int]]:
         """The longest tick that divides every step, how many make the system's step, and how many each member's."""
+        if self.step > (network.experiment.longest_step or inf) and not (self.tolerance or self.iterate):
+            raise InputError(
+                f"a step of {self.step:g} s is too long for the couplings of {network.name}: take at most "
+                f"{network.experiment.longest_step:g} s, with --interval for fewer rows, or add --tolerance"
+            )
         for name in self.component_steps.keys() - network.members.keys():
             raise InputError(unknown(f"{network.name} has no component", name, network.members))
         # An FMU that needs equal steps keeps the one that it names, unless it runs alone.

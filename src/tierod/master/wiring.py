@@ -9,7 +9,7 @@ from dataclasses import replace
 from tierod.errors import InputError, unknown
 from tierod.master.network import Inlet, Link, Member, Network, Signal
 from tierod.model.variable import Range, Variable
-from tierod.ssp.document import Experiment, Relabelling, Structure
+from tierod.ssp.document import Relabelling, Structure
 from tierod.ssp.flatten import FlatSystem, Port, Wire
 from tierod.ssp.route import carry, linear
 from tierod.units import Unit
@@ -72,7 +72,7 @@ def connect(structure: Structure, flat: FlatSystem, members: Mapping[str, Member
         )
     given = structure.experiment
     steps = [step for member in members.values() if (step := member.fmu.description.step)]
-    experiment = Experiment(given.start_time, given.stop_time, given.step or min(steps, default=None))
+    experiment = replace(given, step=given.step or min(steps, default=None))
     ordered = {name: outputs[name] for name in flat.outputs if name in outputs}
     return Network(structure.name, structure.description, members, links, ordered, experiment, inlets=inlets)
 

@@ -124,6 +124,7 @@ class Experiment:
     start_time: float | None = None
     stop_time: float | None = None
     step: float | None = None
+    longest_step: float | None = None  # Beyond it, the system's couplings are unstable.
 
     def with_choices(
         self, start_time: float | None = None, stop_time: float | None = None, step: float | None = None

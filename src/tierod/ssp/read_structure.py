@@ -133,7 +133,8 @@ def _experiment(root: Tag, system: Tag) -> Experiment:
         for name, attribute in (("FixedStepMaster", "stepSize"), ("FixedStepAlgorithm", "baseStepSize"))
         for master in owner.children(f"Annotations//{name}[@{attribute}]")
     )
-    return Experiment(start, stop, next(steps, None))
+    limit = system.child("Annotations/Annotation[@type='tierod']/LongestStep")
+    return Experiment(start, stop, next(steps, None), limit.read("value", float) if limit else None)
 
 
 class _Reader:

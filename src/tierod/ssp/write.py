@@ -79,7 +79,7 @@ def _structure(structure: Structure, parameters_file: str) -> bytes:
                 offset=each.transformation.offset,
             )
         _set(written, suppressUnitConversion=None if each.converts_units else "true")
-    _step_annotation(top, experiment.step)
+    _step_annotations(top, experiment.step, experiment.longest_step)
     _units(root, "ssd:Units", (port.unit for owner in (system, *components) for port in owner.connectors.values()))
     _add(root, "ssd:DefaultExperiment", startTime=experiment.start_time, stopTime=experiment.stop_time)
     return _text(root)
@@ -97,8 +97,11 @@ def _element(parent: Any, tag: str, element: Element, **attributes: str) -> Any:
     return written
 
 
-def _step_annotation(system: Any, step: float | None) -> None:
-    annotation = _add(_add(system, "ssd:Annotations"), "ssc:Annotation", type="org.openmodelica")
+def _step_annotations(system: Any, step: float | None, longest: float | None) -> None:
+    annotations = _add(system, "ssd:Annotations")
+    if longest:
+        etree.SubElement(_add(annotations, "ssc:Annotation", type="tierod"), "LongestStep", value=repr(longest))
+    annotation = _add(annotations, "ssc:Annotation", type="org.openmodelica")
     holder = etree.SubElement(annotation, _qualified("oms:Annotations"), nsmap={"oms": _NAMESPACES["oms"]})
     information = _add(holder, "oms:SimulationInformation", name="oms_ma_default", method="oms_ma", fixedStepSize=step)
     tolerances = {"absoluteTolerance": 1e-4, "relativeTolerance": 1e-4}
