@@ -1,7 +1,6 @@
 """Runs the tutorial's own commands, in a copy of examples/."""
 
 import re
-import runpy
 import shlex
 import shutil
 import subprocess
@@ -13,6 +12,7 @@ import pytest
 
 import tierod
 from support import ROOT
+from tierod.cli import main
 
 SECTIONS = re.split(r"^## ", (ROOT / "docs" / "tutorial.md").read_text(encoding="utf-8"), flags=re.MULTILINE)[1:]
 WITHOUT_TIEROD = "import runpy, sys; sys.modules['tierod'] = None; del sys.argv[0]; runpy.run_path(sys.argv[0])"
@@ -38,7 +38,7 @@ def follow(monkeypatch, capsys, caplog):
             assert words[0] == "tierod"
             monkeypatch.setattr(sys, "argv", words)
             with pytest.raises(SystemExit) as ended:
-                runpy.run_module("tierod", run_name="__main__")
+                main()
             assert (ended.value.code, caplog.text) == (0, "")
         return capsys.readouterr().out
 
