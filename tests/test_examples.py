@@ -1,6 +1,7 @@
 """Runs the tutorial's own commands, in a copy of examples/."""
 
 import re
+import runpy
 import shlex
 import shutil
 import subprocess
