@@ -14,8 +14,6 @@ from tierod.model.variable import Variable
 from tierod.ssp.flatten import Port
 from tierod.units import parse
 
-_TYPES: dict[str, Any] = {"Real": float, "Boolean": bool}
-
 
 def adapted(network: Network, loader: Loader) -> Network:
     """The same system with plain links only. Each adapter stands just after its source, or just before its target."""
@@ -53,7 +51,7 @@ def adapted(network: Network, loader: Loader) -> Network:
 def _adapter(name: str, network: Network, links: Sequence[Link], ends: Sequence[Variable]) -> type[Component]:
     body: dict[str, Any] = {"__doc__": "Converts signals between the FMUs of a system."}
     for number, (link, end) in enumerate(zip(links, ends, strict=True), 1):
-        kind = _TYPES.get(end.type, int)
+        kind = end.cast
         if link.source.element:
             unit = _known(network.variable(link.source).unit)
             body[f"in_{number}"] = input(kind(0), unit, f"From {link.source}", type=kind)

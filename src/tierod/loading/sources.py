@@ -95,4 +95,4 @@ def _places(problem: str, starts: Sequence[Start]) -> str:
 def _as_option(value: float | str, option: Variable) -> Any:
     if option.items:
         return next(name for name, number in option.items.items() if number == value)
-    return {"Integer": int, "Boolean": bool}.get(option.type, float)(value)
+    return option.cast(value)

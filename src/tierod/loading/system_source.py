@@ -145,8 +145,7 @@ class _Builder:
 
 
 def _declared(kind: str, like: Variable, default: float) -> Declaration:
-    types: dict[str, Any] = {"Real": float, "Integer": int, "Boolean": bool}
-    chosen: Any = IntEnum("Choice", dict(like.items)) if like.items else types[like.type]
+    chosen: Any = IntEnum("Choice", dict(like.items)) if like.items else like.cast
     flags = frozenset({"tunable": ["tunable"], "discrete": ["discrete"]}.get(like.variability, []))
     default = default if like.accepts(default) else like.range.low
     return Declaration(kind, default, like.unit, like.description, {"type": chosen}, flags)

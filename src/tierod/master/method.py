@@ -48,7 +48,7 @@ class Method:
             for name in network.members
             if not (about := network.described(name)).takes_any_step and about.step and not network.lone
         }
-        steps = {name: {**own, **self.component_steps}.get(name, self.step) for name in network.members}
+        steps = dict.fromkeys(network.members, self.step) | own | dict(self.component_steps)
         ratios = {
             name: Fraction(step / self.step).limit_denominator(MAX_TICKS_IN_A_STEP) for name, step in steps.items()
         }

@@ -24,8 +24,6 @@ from tierod.master.stepping import ControlledStepping, Stepping
 from tierod.ssp.flatten import Port
 from tierod.values import coerce
 
-_CASTS: dict[str, Any] = {"Real": float, "Boolean": bool}
-
 
 @dataclass(frozen=True)
 class Snapshot:
@@ -98,9 +96,7 @@ class Simulation:
     def get(self, name: str) -> Any:
         """The present value of any variable."""
         if name in self._memory.recorded:
-            return _CASTS.get(self.network.signals[name].variable.type, int)(
-                self._memory.slots.item(self._memory.recorded[name])
-            )
+            return self.network.signals[name].variable.cast(self._memory.slots.item(self._memory.recorded[name]))
         self._check_open()
         if name in self.network.outputs:
             link = self.network.outputs[name].link

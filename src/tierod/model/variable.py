@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from math import inf, isfinite
-from typing import Literal
+from typing import Any, Literal
 
 Type = Literal["Real", "Integer", "Boolean", "Enumeration", "String"]
 
@@ -48,6 +48,11 @@ class Variable:
         if self.range and self.causality != "input":
             return f"{self.range} {self.unit if self.unit != '1' else ''}".strip()
         return "finite"
+
+    @property
+    def cast(self) -> Any:
+        """The Python type of its values. An enumeration's are its numbers."""
+        return {"Real": float, "Boolean": bool, "String": str}.get(self.type, int)
 
     def accepts(self, value: float) -> bool:
         """Whether the value may be set. An input saturates instead of being refused."""

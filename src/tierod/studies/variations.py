@@ -76,7 +76,7 @@ def as_shown(values: NDArray[Any], variable: Variable) -> NDArray[Any]:
     if variable.items:
         names = {number: name for name, number in variable.items.items()}
         return np.array([names[each] for each in values.tolist()])
-    return values.astype({"Real": float, "Boolean": bool, "String": str}.get(variable.type, int))
+    return values.astype(variable.cast)
 
 
 class _Reader:
