@@ -1,7 +1,10 @@
-"""The errors that users see. Each message is one sentence that names the cause."""
+"""The errors and warnings that users see. Each message is one sentence that names the cause."""
 
 import difflib
+import logging
 from collections.abc import Iterable
+
+logger = logging.getLogger("tierod")
 
 
 class TierodError(Exception):
@@ -22,6 +25,10 @@ class ModelError(InputError):
 
 class RunError(TierodError):
     """A build or a simulation failed."""
+
+
+def warn(message: str) -> None:
+    logger.warning("%s", message)
 
 
 def unknown(problem: str, name: str, known: Iterable[str]) -> str:

@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from tierod.errors import InputError, RunError
 
@@ -103,3 +104,10 @@ def unzip(source: Path | bytes, folder: Path, name: str) -> Path:
     except OSError as error:
         raise InputError(f"cannot unpack {name}: {error.strerror}") from error
     return folder
+
+
+@contextmanager
+def workspace() -> Iterator[Path]:
+    """A scratch folder. Windows cannot delete a library that is still loaded, which is no reason to fail."""
+    with TemporaryDirectory(prefix="tierod-", ignore_cleanup_errors=True) as folder:
+        yield Path(folder)

@@ -46,6 +46,10 @@ class Unit:
     definition: Definition | None = None  # Without one from its file, the name is parsed.
     relative: bool = False  # Of a difference, to which no offset applies.
 
+    @classmethod
+    def named(cls, name: str) -> "Unit | None":
+        return cls(name) if name else None
+
     def defined(self) -> Definition:
         return self.definition or parse(self.name)
 
@@ -59,9 +63,8 @@ def conversion(source: Unit, target: Unit) -> tuple[float, float]:
     same = {**given.exponents, "rad": 0} == {**wanted.exponents, "rad": 0}
     if not same or (given.exponents != wanted.exponents and "Hz" in source.name + target.name) or not wanted.factor:
         raise InputError(f"{source.name} cannot be converted to {target.name}")
-    return given.factor / wanted.factor, 0.0 if source.relative or target.relative else (
-        given.offset - wanted.offset
-    ) / wanted.factor
+    shift = 0.0 if source.relative or target.relative else given.offset - wanted.offset
+    return given.factor / wanted.factor, shift / wanted.factor
 
 
 @cache

@@ -74,7 +74,7 @@ def _parse(text: str, variable: Variable, name: str) -> Any:
     if not match or re.match(r"[\d,.]", match[2].removeprefix("1/")):
         raise InputError(f"{name} is '{text}', but must be a number such as 1250.5, with a unit if wanted")
     unit = "1" + match[2] if match[2].startswith("/") else match[2]
-    return Quantity(float(match[1]), Unit(unit) if unit else None)
+    return Quantity(float(match[1]), Unit.named(unit))
 
 
 def _in_unit(quantity: Quantity, unit: Unit, name: str) -> float:

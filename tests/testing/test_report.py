@@ -22,7 +22,7 @@ from tierod.model.variable import Variable
 from tierod.report.diagram import diagram
 from tierod.report.page import peaks
 from tierod.report.run_page import run_page
-from tierod.ssp.flatten import Port
+from tierod.ssp.wires import Port
 
 BROWSER = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome", "msedge"])), None)
 MARKUP = '</script><img src=x onerror="window.ran=1"><b>&amp;'

@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tierod.analysis.confidence import Confidence, confidence
-from tierod.analysis.fitting import Array, Model, rms
+from tierod.analysis.fitting import Model, rms
 from tierod.analysis.refitting import best_solution
+from tierod.arrays import Array
 from tierod.model.variable import Variable
 
 VAGUE = 0.25  # An interval that reaches further than this share of the value to each side.

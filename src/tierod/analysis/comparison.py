@@ -6,7 +6,9 @@ from math import isnan, nan
 
 import numpy as np
 
-from tierod.analysis.band import Array, Curve, Pairing, rounding
+from tierod.analysis.band import Curve, Pairing, rounding
+from tierod.arrays import Array
+from tierod.text import with_unit
 
 MOST_LINES = 20
 
@@ -104,7 +106,3 @@ class Comparison:
 def overhang(time: Array, other: Array, allowed: float) -> bool:
     """Whether the first times start before the others, or end after them."""
     return bool(max(other[0] - time[0], time[-1] - other[-1]) > allowed + rounding(time, other))
-
-
-def with_unit(value: float, unit: str, digits: int = 6) -> str:
-    return f"{value:.{digits}g} {unit if unit != '1' else ''}".strip()

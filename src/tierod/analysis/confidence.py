@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tierod.analysis.fitting import Array, Solution
+from tierod.analysis.fitting import Solution
+from tierod.arrays import Array
 
 LEVEL = 0.95
 NEIGHBOURS = 8  # The lines on each side over which the residuals' spectrum is averaged.

@@ -9,13 +9,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from tierod.arrays import Array
 from tierod.errors import InputError, unknown
 from tierod.model.variable import Range
 
 DESIGNS = ("grid", "latin-hypercube", "monte-carlo")
 MAX_RUNS = 1_000_000
 
-Shares = NDArray[np.float64]  # From 0 to 1.
+Shares = Array  # From 0 to 1.
 
 
 @dataclass(frozen=True)

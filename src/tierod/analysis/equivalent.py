@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tierod.analysis.slopes import Array, Sloped, value_of
+from tierod.analysis.slopes import Sloped, value_of
+from tierod.arrays import Array
 from tierod.model.component import Tick
 from tierod.model.declarations import Declaration, evaluate
 from tierod.model.instant import Instant, Values, named_states

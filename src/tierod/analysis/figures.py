@@ -6,11 +6,11 @@ from math import nan, pi
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from tierod.arrays import Array
 from tierod.errors import InputError
 from tierod.master.result import Figure
 
 Figures = dict[str, Figure]
-Signal = NDArray[np.float64]
 
 SWEEP_FREQUENCIES = (0.3, 0.5, 1.0, 1.5)
 
@@ -141,7 +141,7 @@ def sine_with_dwell(time: ArrayLike, steer: ArrayLike, yaw_rate: ArrayLike, late
     way = np.sign(steer[np.argmax(np.abs(steer) > size / 2)])
     share, yaw_rate = way * steer / size, way * yaw_rate
 
-    def leaves_zero(times: Signal, values: Signal) -> float:
+    def leaves_zero(times: Array, values: Array) -> float:
         """From the line through 5% and 10% of the peak, which noise does not disturb."""
         return 2 * _first_reaches(times, values, 0.05) - _first_reaches(times, values, 0.1)
 
@@ -180,7 +180,7 @@ def braking(
     }
 
 
-def _signals(*signals: ArrayLike) -> list[Signal]:
+def _signals(*signals: ArrayLike) -> list[Array]:
     arrays = [np.asarray(each, float) for each in signals]
     if len({each.shape for each in arrays}) > 1 or arrays[0].ndim != 1 or not np.isfinite(arrays).all():
         raise InputError("the signals must be equally long, and hold only finite numbers")
@@ -189,7 +189,7 @@ def _signals(*signals: ArrayLike) -> list[Signal]:
     return arrays
 
 
-def _first_reaches(time: Signal, values: Signal, level: float) -> float:
+def _first_reaches(time: Array, values: Array, level: float) -> float:
     after = int(np.argmax(values >= level))
     if values[after] < level:
         return nan

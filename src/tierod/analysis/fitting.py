@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[np.float64]
+from tierod.arrays import Array
+
 Model = Callable[[Array], Array]  # From values to a column for each signal. A run that fails gives NaN.
 
 ROUNDS = 8

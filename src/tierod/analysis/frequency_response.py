@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tierod.analysis.slopes import Array
+from tierod.arrays import Array
 
 Complex = NDArray[np.complex128]
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from tierod.analysis.slopes import Array
+from tierod.arrays import Array
 from tierod.errors import InputError
 
 

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from tierod.analysis.fitting import Array, Model, Solution, solve
+from tierod.analysis.fitting import Model, Solution, solve
+from tierod.arrays import Array
 
 DECISIVE = 8.0  # How much likelier, as a logarithm, the log must be under a rival.
 LAGS = 10

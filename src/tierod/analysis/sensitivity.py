@@ -6,11 +6,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from tierod.arrays import Array
+
 MAX_DEGREE = 10
 MAX_LEVELS = 12
 
 
-def main_effects(parameters: Mapping[str, NDArray[Any]], figure: NDArray[np.float64]) -> dict[str, float]:
+def main_effects(parameters: Mapping[str, NDArray[Any]], figure: Array) -> dict[str, float]:
     """Shares from 0 to 1, the greatest first; what they leave of 1 comes of parameters acting together.
 
     The figure is fitted with a sum of one curve for each parameter. That estimates Sobol's first-order indices, and
@@ -39,7 +41,7 @@ def main_effects(parameters: Mapping[str, NDArray[Any]], figure: NDArray[np.floa
     return dict(sorted(shares.items(), key=lambda item: -item[1]))
 
 
-def _basis(values: NDArray[Any], degree: int) -> NDArray[np.float64]:
+def _basis(values: NDArray[Any], degree: int) -> Array:
     """Curves of mean zero: one for each level but the first, or else polynomials in the rank, which suit any scale."""
     levels, ranks = np.unique(values, return_inverse=True)
     if values.dtype.kind not in "fi" or len(levels) <= min(MAX_LEVELS, max(len(values) // 2, 2)):
@@ -49,5 +51,5 @@ def _basis(values: NDArray[Any], degree: int) -> NDArray[np.float64]:
         # The value itself comes first, so that a straight line is fitted exactly.
         bends = np.polynomial.legendre.legvander(2 * ranks / ranks.max() - 1, degree)[:, 2:]
         curves = np.column_stack([(values - levels[0]) / np.ptp(levels), bends])
-    centred: NDArray[np.float64] = curves - curves.mean(axis=0)
+    centred: Array = curves - curves.mean(axis=0)
     return centred

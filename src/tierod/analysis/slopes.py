@@ -4,13 +4,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from tierod.arrays import Array
 from tierod.model.dual import differentiate
 from tierod.model.functions import where
 from tierod.model.scalar import Scalar, apply, number
-
-Array = NDArray[np.float64]
 
 _COMPARISONS = {"less", "less_equal", "greater", "greater_equal", "equal", "not_equal"}
 

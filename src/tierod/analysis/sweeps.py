@@ -8,16 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tierod.analysis.sensitivity import main_effects
+from tierod.arrays import Array
 from tierod.errors import unknown
 
-Signal = NDArray[np.float64]
 
-
-def _mean(time: Signal, values: Signal) -> Any:
+def _mean(time: Array, values: Array) -> Any:
     return np.trapezoid(values, time) / (time[-1] - time[0]) if len(time) > 1 else values[0]
 
 
-STATISTICS: dict[str, Callable[[Signal, Signal], Any]] = {
+STATISTICS: dict[str, Callable[[Array, Array], Any]] = {
     "last": lambda time, values: values[-1],
     "least": lambda time, values: values.min(),
     "greatest": lambda time, values: values.max(),
@@ -74,7 +73,7 @@ class Sweep(Mapping[str, NDArray[Any]]):
         return self.errors.astype(bool)
 
     @cached_property
-    def numbers(self) -> dict[str, Signal]:
+    def numbers(self) -> dict[str, Array]:
         """The figures that are not text, with a truth as 1 or 0."""
         return {
             name: values.astype(float)

@@ -1,6 +1,5 @@
 """tierod bode"""
 
-import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from math import inf
@@ -10,16 +9,18 @@ import numpy as np
 
 from tierod import files
 from tierod.analysis.frequency_response import Curve, FrequencyResponse, Point, ratio_unit
-from tierod.analysis.stepped_sine import SteppedSine
-from tierod.errors import InputError
+from tierod.arguments import File, Files, Names, Settings, listed
+from tierod.errors import InputError, warn
+from tierod.files import workspace
 from tierod.formats.linear import RESPONSE_SUFFIXES, save_response
 from tierod.loading.design import AnyTarget
-from tierod.loading.progress import progress
 from tierod.loading.recipe import Recipe
 from tierod.loading.replacement import Replace, replacements
-from tierod.loading.settings import File, Files, Names, Settings, given, listed
-from tierod.loading.targets import Loader, workspace
+from tierod.loading.settings import given
+from tierod.loading.targets import Loader
+from tierod.progress import progress
 from tierod.studies.sine_rig import rig
+from tierod.studies.stepped_sine import SteppedSine
 
 Frequencies = float | str | Iterable[float | str] | None
 
@@ -77,7 +78,7 @@ def bode(
 
 def _warn(notes: list[str], sentence: str) -> None:
     notes.append(sentence)
-    logging.getLogger("tierod").warning("%s", sentence.removesuffix("."))
+    warn(sentence.removesuffix("."))
 
 
 def _frequencies(given: Frequencies) -> list[float]:

@@ -5,16 +5,17 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from tierod import files
+from tierod.arguments import File, Files, Names, Settings, listed
 from tierod.errors import InputError, unknown
 from tierod.export.supplier import Supplier
+from tierod.files import workspace
 from tierod.loading.design import AnyTarget, Design, open_design
 from tierod.loading.recipe import Recipe
-from tierod.loading.settings import File, Files, Names, Settings, given, listed
+from tierod.loading.settings import given
 from tierod.loading.sources import find_source
 from tierod.loading.system_source import system_source
-from tierod.loading.targets import workspace
 from tierod.model.model import Model
-from tierod.ssp.flatten import Start
+from tierod.ssp.wires import Start
 
 
 def build(

@@ -14,14 +14,16 @@ import numpy as np
 
 import tierod
 from tierod.errors import InputError, TierodError
+from tierod.files import workspace
 from tierod.inspection.archive import unpack
-from tierod.inspection.findings import Finding, Verdict, judged, listed
+from tierod.inspection.findings import Finding, Verdict, judged
 from tierod.inspection.fmu import inspect_fmu, was_run
-from tierod.inspection.package import STRUCTURE, check_package, members
+from tierod.inspection.package import check_package, members
 from tierod.isolation import check_time_limit, isolated, send
-from tierod.loading.progress import progress
+from tierod.progress import progress
+from tierod.ssp.document import DEFAULT_VARIANT, FMU_TYPE
+from tierod.text import some
 
-_FMU_TYPE = "application/x-fmu-sharedlibrary"
 _STEPS = 100
 
 
@@ -51,10 +53,9 @@ def check(*files: str | os.PathLike[str], time_limit: float = 60.0) -> list[Find
 
 def _inspect_ssp(path: Path, time_limit: float) -> dict[str, list[Verdict]]:
     """The verdicts on the package, and then on each FMU in it."""
-    with tempfile.TemporaryDirectory(prefix="tierod-", ignore_cleanup_errors=True) as scratch:
-        folder = Path(scratch)
+    with workspace() as folder:
         try:
-            own = unpack(path, folder, STRUCTURE)
+            own = unpack(path, folder, DEFAULT_VARIANT)
         except InputError as error:
             rest = ("schema", "sources", "structure", "system run")
             skipped = [Verdict(each, "skip", "the archive check failed") for each in rest]
@@ -78,9 +79,9 @@ def _system(path: Path, idle: list[str], time_limit: float) -> Iterator[Verdict]
     if obstacles := [
         each["name"]
         for each in components
-        if each["type"] != _FMU_TYPE or posixpath.normpath(unquote(each["source"] or "")) in idle
+        if each["type"] != FMU_TYPE or posixpath.normpath(unquote(each["source"] or "")) in idle
     ]:
-        yield Verdict("system run", "skip", f"not every component is an FMU that runs here: {listed(obstacles)}")
+        yield Verdict("system run", "skip", f"not every component is an FMU that runs here: {some(obstacles)}")
         return
     try:
         yield from isolated(_run_briefly, path.absolute(), about, time_limit=time_limit, name="the system")
@@ -100,4 +101,4 @@ def _run_briefly(path: Path, about: dict[str, Any]) -> list[Verdict]:
     broken = [name for name in result if not np.isfinite(result[name]).all()]
     warnings = dict.fromkeys(record.getMessage().replace(str(path), path.name) for record in logged.buffer)
     success = f"{len(result.time) - 1} steps to {result.time[-1]:g} s"
-    return judged("system run", success, [f"some signals are not finite: {listed(broken)}"] * bool(broken), [*warnings])
+    return judged("system run", success, [f"some signals are not finite: {some(broken)}"] * bool(broken), [*warnings])

@@ -10,13 +10,15 @@ from typing import Any
 import numpy as np
 
 from tierod import files
-from tierod.analysis.band import Array, Curve, Pairing
+from tierod.analysis.band import Curve, Pairing
 from tierod.analysis.comparison import Comparison, Verdict, overhang
+from tierod.arguments import File, Names, expanded, listed
+from tierod.arrays import Array
 from tierod.errors import InputError
-from tierod.formats.sheet import Column, plain, some, unit_meant
+from tierod.formats.sheet import Column, plain, unit_meant
 from tierod.formats.tables import SignalTable, as_table
-from tierod.loading.settings import File, Names, expanded, listed
 from tierod.model.variable import Variable
+from tierod.text import some
 from tierod.units import Unit, conversion
 from tierod.values import Quantity, as_quantity, coerce
 

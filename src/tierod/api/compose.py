@@ -9,21 +9,24 @@ from typing import Any
 import tomli_w
 
 from tierod import files
-from tierod.api.pack import connector_of, pack, parameters_of
+from tierod.api.pack import pack
+from tierod.arguments import File, Names
 from tierod.errors import InputError, unknown
+from tierod.files import workspace
 from tierod.fmu.archive import Fmu
 from tierod.loading.catalogue import components
 from tierod.loading.design import Design
-from tierod.loading.settings import File, Names, settle
+from tierod.loading.settings import settle
 from tierod.loading.sources import Source, Target, find_source, identifier
-from tierod.loading.targets import fmu_path, workspace
+from tierod.loading.targets import fmu_path
 from tierod.master.wiring import joined
 from tierod.model.layout import options_of
 from tierod.model.variable import Variable
 from tierod.ssp import document
 from tierod.ssp.document import Binding, Component, Connection, Connector, Experiment, Linear, Location, Structure
-from tierod.ssp.flatten import Port, Start, Wire
 from tierod.ssp.route import Hop
+from tierod.ssp.variables import connector_of, parameters_of
+from tierod.ssp.wires import Port, Start, Wire
 from tierod.ssp.write import system_files
 from tierod.units import Unit
 
@@ -61,7 +64,7 @@ class System(Design):
             model = found.model([Start(*each) for each in settings.items()], f"{name}.")[0]
             options = {key: model.options[key] for key in settings if key in options_of(found.component)}
             found = replace(found, starts=[*found.starts, *(Start(*each) for each in options.items())])
-            units = {each.name: Unit(each.unit) if each.unit else None for each in model.variables}
+            units = {each.name: Unit.named(each.unit) for each in model.variables}
             self._parts[name] = _Part(source, found, {each.name: each for each in model.variables}, units, options, {})
         try:
             self._bind(name, {key: value for key, value in settings.items() if key not in self._parts[name].options})

@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from tierod import files
+from tierod.arguments import File
 from tierod.errors import InputError, unknown
 from tierod.loading.catalogue import systems
-from tierod.loading.settings import File
 
 
 def copy(system: str, folder: File) -> Path:

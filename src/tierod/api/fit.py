@@ -1,6 +1,5 @@
 """tierod fit"""
 
-import logging
 from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace as changed
@@ -11,22 +10,24 @@ import numpy as np
 
 from tierod import files
 from tierod.analysis.calibration import Fit, calibrate
-from tierod.analysis.fitting import Array
-from tierod.api.fitted_set import fitted_set
-from tierod.errors import InputError, unknown
-from tierod.formats.sheet import some
+from tierod.arguments import File, Files, Names, Settings, listed
+from tierod.arrays import Array
+from tierod.errors import InputError, unknown, warn
+from tierod.files import workspace
 from tierod.formats.tables import SignalTable
 from tierod.loading.design import AnyTarget
 from tierod.loading.inputs import Columns, converted, driven, matched, table_of
-from tierod.loading.progress import progress
 from tierod.loading.recipe import Recipe
 from tierod.loading.replacement import Replace, replacements
-from tierod.loading.settings import File, Files, Names, Settings, given, listed
-from tierod.loading.targets import Loader, workspace
+from tierod.loading.settings import given
+from tierod.loading.targets import Loader
 from tierod.master.method import Method
 from tierod.master.network import Network
+from tierod.progress import progress
+from tierod.studies.fitted_set import fitted_set
 from tierod.studies.free import FreeNames, free_parameters
 from tierod.studies.trials import TIMINGS, Trials
+from tierod.text import some
 
 
 def fit(
@@ -78,7 +79,7 @@ def fit(
         if output:
             files.write(Path(output), fitted_set(loaded, settings, found.values))
     for warning in found.warnings:
-        logging.getLogger("tierod").warning("%s", warning)
+        warn(warning)
     if report:
         from tierod.report.fit_page import fit_page
 

@@ -3,10 +3,10 @@
 import numpy as np
 
 from tierod import files
-from tierod.api.pack import packed
 from tierod.errors import InputError
 from tierod.fmu.fmpy_master import simulate
 from tierod.loading.adapters import adapted
+from tierod.loading.package import packed
 from tierod.loading.targets import Loader
 from tierod.master.clock import Clock
 from tierod.master.method import Method
@@ -14,7 +14,7 @@ from tierod.master.network import Network
 from tierod.master.result import Result
 from tierod.master.simulation import Simulation
 from tierod.ssp.document import Times
-from tierod.ssp.flatten import Port
+from tierod.ssp.wires import Port
 
 MAX_VALUES = 2**28  # FMPy keeps its rows as Python objects.
 

@@ -6,18 +6,21 @@ from pathlib import Path
 from typing import Any
 
 from tierod import files
-from tierod.api.pack import parameters_of
+from tierod.arguments import File, Files, Settings
+from tierod.files import workspace
 from tierod.loading.design import AnyTarget, Design
-from tierod.loading.settings import File, Files, Settings, given
+from tierod.loading.settings import given
 from tierod.loading.sources import find_source, system_path
-from tierod.loading.targets import Loader, fmu_path, workspace
+from tierod.loading.targets import Loader, fmu_path
 from tierod.master.network import Network
 from tierod.model.layout import options_of
 from tierod.model.model import Model
 from tierod.model.variable import Variable
 from tierod.ssp.document import Component, Element, Parameter, Structure, System
-from tierod.ssp.flatten import Port
-from tierod.ssp.read_structure import find_structure, read_structure
+from tierod.ssp.locations import find_structure
+from tierod.ssp.read_structure import read_structure
+from tierod.ssp.variables import parameters_of
+from tierod.ssp.wires import Port
 from tierod.ssp.write import parameter_set
 
 Info = dict[str, Any]
@@ -65,9 +68,7 @@ def _fmu(network: Network) -> Info:
 def _variable(variable: Variable, start: Any = None) -> Info:
     start = variable.start if start is None else start
     if isinstance(start, float):
-        names = {number: name for name, number in variable.items.items()}
-        cast = {"Integer": int, "Boolean": bool, "Enumeration": lambda number: names.get(number, number)}
-        start = cast.get(variable.type, float)(start) if isfinite(start) else str(start)  # type: ignore[operator]
+        start = variable.worded(start) if isfinite(start) else str(start)
     limits = variable.range
     return {
         **{name: getattr(variable, name) for name in ("name", "causality", "variability", "type", "unit")},

@@ -1,6 +1,5 @@
 """tierod linearize"""
 
-import logging
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -9,12 +8,14 @@ import numpy as np
 
 from tierod import files
 from tierod.analysis.linear_model import LinearModel
-from tierod.errors import InputError
+from tierod.arguments import File, Files, Names, Settings, listed
+from tierod.errors import InputError, warn
+from tierod.files import workspace
 from tierod.formats.linear import MODEL_SUFFIXES, save_model
 from tierod.loading.design import AnyTarget, Design, open_design
-from tierod.loading.settings import File, Files, Names, Settings, given, listed
+from tierod.loading.settings import given
 from tierod.loading.sources import Source, find_source
-from tierod.loading.targets import Loader, fmu_path, workspace
+from tierod.loading.targets import Loader, fmu_path
 from tierod.ssp.flatten import FlatSystem
 from tierod.studies.linear_fmu import from_fmu
 from tierod.studies.linear_source import from_equations
@@ -80,8 +81,6 @@ def _with_zeros_named(model: LinearModel, vital: Sequence[str]) -> LinearModel:
     ):
         if dead := [names[index] for index in np.flatnonzero(~alive)]:
             notes.append(f"{words}: {', '.join(dead)}.")
-            if any(name in vital for name in dead):
-                logging.getLogger("tierod").warning(
-                    "%s: %s", words.lower(), ", ".join(name for name in dead if name in vital)
-                )
+            if missed := [name for name in dead if name in vital]:
+                warn(f"{words.lower()}: {', '.join(missed)}")
     return replace(model, notes=[*model.notes, *notes])

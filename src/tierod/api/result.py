@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 
 import tierod
+from tierod.arguments import File, Names, expanded, listed
 from tierod.errors import InputError
-from tierod.loading.settings import File, Names, expanded, listed
 from tierod.master import result
 from tierod.master.method import Method
 from tierod.master.network import Link, Network, Signal
 from tierod.master.recording import copied
-from tierod.ssp.flatten import Port
+from tierod.ssp.wires import Port
 
 MAX_PLOTS = 40
 

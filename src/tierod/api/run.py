@@ -7,17 +7,17 @@ from typing import Any
 
 from tierod import files
 from tierod.api.result import Result, provenance, recording
+from tierod.arguments import File, Files, Names, Settings, listed
 from tierod.errors import InputError, unknown
+from tierod.files import workspace
 from tierod.formats.results import SUFFIXES
-from tierod.formats.sheet import some
 from tierod.isolation import check_time_limit
 from tierod.loading.design import AnyTarget
 from tierod.loading.inputs import Columns, driven, warn_outside
-from tierod.loading.progress import progress
 from tierod.loading.recipe import Recipe
 from tierod.loading.replacement import Replace, replacements
-from tierod.loading.settings import File, Files, Names, Settings, given, listed
-from tierod.loading.targets import Loader, workspace
+from tierod.loading.settings import given
+from tierod.loading.targets import Loader
 from tierod.manoeuvres.procedures import find_procedure
 from tierod.manoeuvres.rig import Rig
 from tierod.master import result as plain
@@ -26,6 +26,8 @@ from tierod.master.network import Network
 from tierod.master.plan import ALGORITHMS
 from tierod.master.result import Failed, Interrupted
 from tierod.master.simulation import Simulation
+from tierod.progress import progress
+from tierod.text import some
 
 MASTERS = [*ALGORITHMS, "fmpy"]
 

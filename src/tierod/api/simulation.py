@@ -6,15 +6,18 @@ from contextlib import ExitStack
 from typing import Any, cast
 
 from tierod.api.result import Result, provenance, recording
+from tierod.arguments import File, Files, Names, Settings
+from tierod.arrays import Array
+from tierod.files import workspace
 from tierod.loading.design import AnyTarget
 from tierod.loading.inputs import Columns, driven
 from tierod.loading.recipe import Recipe
 from tierod.loading.replacement import Replace, replacements
-from tierod.loading.settings import File, Files, Names, Settings, given
-from tierod.loading.targets import Loader, workspace
+from tierod.loading.settings import given
+from tierod.loading.targets import Loader
 from tierod.master import simulation
 from tierod.master.method import Method
-from tierod.master.recording import Recording, Rows
+from tierod.master.recording import Recording
 
 
 class Simulation(simulation.Simulation):
@@ -56,7 +59,7 @@ class Simulation(simulation.Simulation):
         super().reset(values)
         self._values = dict(values or {})
 
-    def result(self, table: Rows) -> Result:
+    def result(self, table: Array) -> Result:
         return Result.of(
             super().result(table), provenance(self.network, self.method, self.network.settings(self._values))
         )

@@ -3,16 +3,18 @@
 from pathlib import Path
 
 from tierod import files
+from tierod.arguments import File, Files, Settings
+from tierod.files import workspace
 from tierod.loading.design import AnyTarget
-from tierod.loading.progress import progress
-from tierod.loading.settings import File, Files, Settings, given
-from tierod.loading.targets import Loader, workspace
+from tierod.loading.settings import given
+from tierod.loading.targets import Loader
 from tierod.manoeuvres import study as steering
 from tierod.manoeuvres.rig import Rig
 from tierod.master.method import Method
 from tierod.master.network import Network
 from tierod.master.result import Result
 from tierod.master.simulation import Simulation
+from tierod.progress import progress
 from tierod.report.study_page import study_page
 
 

@@ -1,6 +1,5 @@
 """tierod sweep"""
 
-import logging
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack
 from numbers import Integral
@@ -13,21 +12,23 @@ from numpy.typing import NDArray
 from tierod import files
 from tierod.analysis import designs
 from tierod.analysis.sweeps import Rows, Stopped, Sweep
-from tierod.errors import InputError, RunError
+from tierod.arguments import File, Files, Names, Settings, listed
+from tierod.errors import InputError, RunError, warn
+from tierod.files import workspace
 from tierod.formats.journal import journal, resume
 from tierod.formats.sweep_table import SUFFIXES, save_sweep
 from tierod.isolation import check_time_limit
 from tierod.loading.design import AnyTarget
 from tierod.loading.inputs import driven, warn_outside
-from tierod.loading.progress import progress
 from tierod.loading.recipe import Recipe
 from tierod.loading.replacement import Replace, replacements
-from tierod.loading.settings import File, Files, Names, Settings, given, listed
-from tierod.loading.targets import Loader, workspace
+from tierod.loading.settings import given
+from tierod.loading.targets import Loader
 from tierod.manoeuvres.procedures import find_procedure
 from tierod.manoeuvres.rig import Rig
 from tierod.master.method import Method
 from tierod.master.network import Network
+from tierod.progress import progress
 from tierod.studies.sweep_job import Job, recording
 from tierod.studies.variations import Vary, as_shown, named, read_variations
 from tierod.studies.workers import Run, Workers, cores, local_workers
@@ -120,9 +121,8 @@ def sweep(
     if found.failed.all():
         raise RunError(f"every run failed; the first because {found.errors[0]}")
     if found.failed.any():
-        first = int(found.failed.argmax())
-        words = found.failed.sum(), len(found.runs), found.runs[first], found.errors[first]
-        logging.getLogger("tierod").warning("%d of %d runs failed; run %d because %s", *words)
+        first, count = int(found.failed.argmax()), f"{found.failed.sum()} of {len(found.runs)}"
+        warn(f"{count} runs failed; run {found.runs[first]} because {found.errors[first]}")
     return found
 
 
@@ -148,7 +148,7 @@ def _carry_out(
     if kept and not restart:
         resume(kept, fingerprint, rows)
     if resumed := bool(rows.done.any()):
-        logging.getLogger("tierod").warning("going on from the %d finished runs in %s", rows.done.sum(), kept)
+        warn(f"going on from the {rows.done.sum()} finished runs in {kept}")
     # What made a run fail may have been put right since, as a licence or the time limit.
     left = np.flatnonzero(~rows.done | rows.errors.astype(bool))
     try:

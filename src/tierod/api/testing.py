@@ -7,18 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from tierod.analysis.comparison import Comparison, with_unit
+from tierod.analysis.comparison import Comparison
 from tierod.api.compare import Tolerances, chosen, compare
 from tierod.api.result import Result
 from tierod.api.run import run
+from tierod.arguments import Names
 from tierod.errors import InputError, unknown
 from tierod.formats.tables import read_table
-from tierod.loading.settings import Names
 from tierod.master import result as plain
 from tierod.model.variable import Variable
 from tierod.report.compare_page import compare_page
 from tierod.report.run_page import run_page
-from tierod.text import shown
+from tierod.text import shown, with_unit
 from tierod.values import coerce
 
 Limit = float | str | None

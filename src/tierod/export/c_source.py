@@ -1,6 +1,7 @@
 """A traced model and the FMI runtime as ISO C."""
 
 import math
+import sys
 from collections.abc import Iterable
 from importlib.resources import files
 
@@ -63,12 +64,10 @@ def c_code(model: Model, trace: Trace) -> str:
 def _variable(variable: Variable) -> str:
     role = {"input": "INPUT", "parameter": variable.variability.upper()}.get(variable.causality, "COMPUTED")
     kind = "INTEGER" if variable.type == "Enumeration" else variable.type.upper()
-    limits = variable.range
-    low = math.nextafter(limits.low, math.inf) if limits.excludes_low else limits.low
-    high = math.nextafter(limits.high, -math.inf) if limits.excludes_high else limits.high
+    low, high = variable.range.closed
     if role == "INPUT" and not variable.items:
         low, high = -math.inf, math.inf
-    numbers = (max(low, -1.7976931348623157e308), min(high, 1.7976931348623157e308))
+    numbers = (max(low, -sys.float_info.max), min(high, sys.float_info.max))
     return _braces(*map(c_number, numbers), kind, role, _text(variable.name), _text(variable.allowed))
 
 

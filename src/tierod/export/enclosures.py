@@ -2,7 +2,6 @@
 
 import ast
 import inspect
-import logging
 import struct
 import textwrap
 import zlib
@@ -15,6 +14,7 @@ import jinja2
 import numpy as np
 
 from tierod import __version__
+from tierod.errors import warn
 from tierod.export.reference import Player, Row, reference_tables
 from tierod.export.supplier import CONFIDENTIALITY, Supplier
 from tierod.model.component import Component
@@ -37,9 +37,7 @@ def enclosures(model: Model, supplier: Supplier, player: Player, packages: Seque
     with player as play:
         tables = reference_tables(model, play)
     if tables is None:
-        logging.getLogger("tierod").warning(
-            "%s fails within 2 s at its start values, so it has no reference result", model.name
-        )
+        warn(f"{model.name} fails within 2 s at its start values, so it has no reference result")
     named = dict(zip(("stimulus.csv", "reference.csv"), tables or (), strict=False))
     results = {name: _csv(rows) for name, rows in named.items() if len(rows[0]) > 1}
     licences = {f"{package}.txt": _licence(package) for package in packages}

@@ -4,10 +4,9 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from itertools import pairwise
 from math import pi, sin
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from tierod.errors import TierodError
+from tierod.files import workspace
 from tierod.fmu.archive import Fmu
 from tierod.fmu.instance import Instance
 from tierod.model.diagnosis import naming_the_line
@@ -69,8 +68,8 @@ def _swing(variable: Variable) -> float:
 
 @contextmanager
 def native_player(fmu: bytes) -> Iterator[Play]:
-    with TemporaryDirectory(prefix="tierod-", ignore_cleanup_errors=True) as folder:
-        instance = Instance("reference", Fmu.unpack(fmu, "the new FMU", Path(folder)))
+    with workspace() as folder:
+        instance = Instance("reference", Fmu.unpack(fmu, "the new FMU", folder))
         outputs = [name for name, each in instance.description.variables.items() if each.causality == "output"]
 
         def feed(row: Row) -> None:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import fmpy
 import numpy as np
-from numpy.typing import NDArray
 
+from tierod.arrays import Array
 from tierod.errors import RunError
 from tierod.fmu.archive import Fmu
 from tierod.fmu.instance import Instance
@@ -30,7 +30,7 @@ class Dynamics:
 
     def slopes(
         self, time: float, point: Mapping[str, float | str], unknowns: Sequence[str], knowns: Sequence[str]
-    ) -> NDArray[np.float64]:
+    ) -> Array:
         """A row for each unknown. The FMU is initialised at the point, since states can be set only then."""
         about, instance = self.fmu.description, Instance(self.fmu.description.identifier, self.fmu)
 
@@ -42,13 +42,13 @@ class Dynamics:
             instance.set_all(inputs)
             instance.call("exitInitializationMode")
 
-        def read(name: str, value: float) -> NDArray[np.float64]:
+        def read(name: str, value: float) -> Array:
             start({**point, name: value})
             found = instance.get_all(unknowns)
             instance.call("reset")
             return np.array([found[each] for each in unknowns])
 
-        def difference(name: str) -> NDArray[np.float64]:
+        def difference(name: str) -> Array:
             value, limits = float(point[name]), about.variables[name].range
             nudge = NUDGE * max(abs(value), about.nominal(name))
             low, high = max(value - nudge, limits.low), min(value + nudge, limits.high)

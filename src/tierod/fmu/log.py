@@ -5,19 +5,18 @@ import logging
 from collections import deque
 from functools import cache
 from importlib.resources import files as package_files
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 from weakref import WeakValueDictionary
 
 import fmpy
 from fmpy import fmi2
 
+from tierod.errors import logger
+from tierod.files import workspace
 from tierod.toolchain.compiler import compile_library
 from tierod.toolchain.platforms import HOST
 
 _logs: "WeakValueDictionary[int, Log]" = WeakValueDictionary()
-_logger = logging.getLogger("tierod")
 
 
 class Log:
@@ -41,14 +40,14 @@ def _sink(environment: int | None, status: int, message: bytes) -> None:
     if log is not None and status > fmi2.fmi2Warning:
         log.errors.append(text)
     else:
-        _logger.log(logging.WARNING if status else logging.DEBUG, "%s: %s", log.name if log else "an FMU", text)
+        logger.log(logging.WARNING if status else logging.DEBUG, "%s: %s", log.name if log else "an FMU", text)
 
 
 @cache
 def _shim() -> Any:
     source = package_files("tierod.fmu").joinpath("log_shim.c").read_text(encoding="utf-8")
-    with TemporaryDirectory(prefix="tierod-", ignore_cleanup_errors=True) as folder:
-        file = Path(folder, "log_shim" + HOST.extension)
+    with workspace() as folder:
+        file = folder / f"log_shim{HOST.extension}"
         file.write_bytes(compile_library(source, "log_shim", HOST))
         shim = ctypes.CDLL(str(file))
     ctypes.c_void_p.in_dll(shim, "sink").value = ctypes.cast(_sink, ctypes.c_void_p).value

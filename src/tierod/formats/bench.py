@@ -8,10 +8,12 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from tierod.arrays import Array
 from tierod.errors import InputError
 from tierod.formats.cells import decimal_mark, numbers
-from tierod.formats.sheet import Array, Column, plain, some, split_title
+from tierod.formats.sheet import Column, plain, split_title
 from tierod.formats.tables import columns_of, read_columns
+from tierod.text import some
 
 MAX_CELLS = 100_000
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 import polars as pl
 
-from tierod.formats.sheet import Array
+from tierod.arrays import Array
 
 # Either a fraction or a number in the thousands.
 _UNCLEAR = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"

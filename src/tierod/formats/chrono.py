@@ -12,7 +12,7 @@ import json5
 from tierod import files
 from tierod.errors import InputError, unknown
 from tierod.formats.chrono_templates import TEMPLATES, Entry
-from tierod.ssp.flatten import Start
+from tierod.ssp.wires import Start
 
 MAX_BYTES = 256 * 2**10
 MAX_BRACKETS = 500

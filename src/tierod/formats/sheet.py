@@ -2,18 +2,16 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from tierod.arrays import Array
 from tierod.errors import InputError
 from tierod.units import Unit, conversion
-
-Array = NDArray[np.float64]
 
 _TITLE = re.compile(r"(.+?)(?:\s*/?\s*\[([^\[\]]*)]|\s*/?\s*\(((?:[^()]|\([^()]*\))*)\)|\s+(?:/|in)\s+(\S+))")
 _NO_UNIT = ("-", "--", "\N{EN DASH}", "none", "n/a", "unitless", "dimensionless", "bool", "boolean")
@@ -88,11 +86,6 @@ def by_name(columns: Sequence[Column], owner: str) -> dict[str, Column]:
     if not found or not len(columns[0].values):
         raise InputError(f"{owner} has no rows of numbers")
     return found
-
-
-def some(names: Iterable[str], most: int = 12) -> str:
-    every = list(names)
-    return ", ".join(every[:most]) + (f" and {len(every) - most} more" if len(every) > most else "")
 
 
 def from_array(title: str, array: Any, unit: str = "") -> Column:

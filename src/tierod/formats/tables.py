@@ -11,9 +11,11 @@ from typing import Any
 
 import numpy as np
 
+from tierod.arrays import Array
 from tierod.errors import InputError, unknown
-from tierod.formats.sheet import Array, Column, by_name, from_array, plain, some, split_title
+from tierod.formats.sheet import Column, by_name, from_array, plain, split_title
 from tierod.master.result import Result
+from tierod.text import some
 from tierod.units import Unit, conversion
 
 EPOCH = 1e8  # A clock that starts later, in seconds, tells the date.

@@ -9,7 +9,8 @@ from lxml import etree
 
 from tierod import files
 from tierod.errors import InputError
-from tierod.inspection.findings import Verdict, judged, listed
+from tierod.inspection.findings import Verdict, judged
+from tierod.text import some
 
 
 def unpack(file: Path, folder: Path, required: str) -> list[Verdict]:
@@ -32,9 +33,9 @@ def unpack(file: Path, folder: Path, required: str) -> list[Verdict]:
         "paths must stay inside the archive": [name for name in names if _escapes(name)],
         "the only compression allowed is deflate": [e.filename for e in entries if e.compress_type not in plain],
     }
-    failures = [f"{rule}: {listed(culprits)}" for rule, culprits in faults.items() if culprits]
+    failures = [f"{rule}: {some(culprits)}" for rule, culprits in faults.items() if culprits]
     twice = [name for name, count in Counter(name.lower() for name in names).items() if count > 1]
-    warnings = [f"some names occur twice, case aside: {listed(twice)}"] if twice else []
+    warnings = [f"some names occur twice, case aside: {some(twice)}"] if twice else []
     return judged("archive", f"a sound zip archive of {sum(not e.is_dir() for e in entries)} files", failures, warnings)
 
 

@@ -6,12 +6,13 @@ from math import inf, isfinite
 
 import numpy as np
 
+from tierod.arrays import Array
 from tierod.errors import TierodError
 from tierod.fmu.description import Description
 from tierod.inspection import trials
 from tierod.inspection.bench import Bench, Gap
 from tierod.inspection.findings import Status, Verdict
-from tierod.inspection.trials import Script, Table
+from tierod.inspection.trials import Script
 from tierod.isolation import Crashed, TimedOut
 from tierod.model.variable import Variable
 
@@ -47,7 +48,7 @@ def check_behaviour(bench: Bench, declared: set[str]) -> Iterator[Verdict]:
                 yield Verdict(check, "fail", str(error))
 
 
-def _smoke_run(bench: Bench) -> tuple[Verdict, Script, Table | None]:
+def _smoke_run(bench: Bench) -> tuple[Verdict, Script, Array | None]:
     script, objection = _script(bench.fmu.description), ""
     held = replace(script, inputs=[], values=script.values[:, :0])
     try:
@@ -68,14 +69,14 @@ def _smoke_run(bench: Bench) -> tuple[Verdict, Script, Table | None]:
     return Verdict("smoke run", "pass", f"{script.steps} steps to {script.times[-1]:g} s{ending}"), script, rows
 
 
-def _finite(bench: Bench, script: Script) -> Table:
+def _finite(bench: Bench, script: Script) -> Array:
     rows = bench.run(trials.plain, script)
     for row, column in np.argwhere(~np.isfinite(rows))[:1]:
         raise TierodError(f"{script.outputs[column]} is {rows[row, column]} at {script.times[row]:g} s")
     return rows
 
 
-def _repeat(check: str, bench: Bench, script: Script, baseline: Table) -> tuple[Status, str]:
+def _repeat(check: str, bench: Bench, script: Script, baseline: Array) -> tuple[Status, str]:
     trial, _, circumstance = _REPEATS[check]
     rows = bench.run(trial, script)
     gap = Gap.between(rows, baseline, script)
@@ -112,7 +113,7 @@ def _script(about: Description) -> Script:
     return Script(start + step * np.arange(steps + 1.0), [each.name for each in inputs], values, outputs)
 
 
-def _moved(variable: Variable, shape: Table) -> Table:
+def _moved(variable: Variable, shape: Array) -> Array:
     """Up to 1 % of the start value away from it, or 0.01 from zero, on the side where the range has more room."""
     start = float(variable.start or 0.0)
     above, below = variable.range.high - start, start - variable.range.low

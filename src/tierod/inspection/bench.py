@@ -6,11 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tierod.arrays import Array
 from tierod.fmu.archive import Fmu
-from tierod.inspection.trials import Script, Table
+from tierod.inspection.trials import Script
 from tierod.isolation import Crashed, TimedOut, isolated
 
-Trial = Callable[[Fmu, Script], Table]
+Trial = Callable[[Fmu, Script], Array]
 
 
 @dataclass(frozen=True)
@@ -18,7 +19,7 @@ class Bench:
     fmu: Fmu
     time_limit: float
 
-    def run(self, trial: Trial, script: Script) -> Table:
+    def run(self, trial: Trial, script: Script) -> Array:
         place = deque(["at the start"], maxlen=1)
         try:
             return isolated(
@@ -36,7 +37,7 @@ class Gap:
     text: str
 
     @classmethod
-    def between(cls, got: Table, expected: Table, script: Script, least_peak: float = 1e-6) -> "Gap":
+    def between(cls, got: Array, expected: Array, script: Script, least_peak: float = 1e-6) -> "Gap":
         """Over the rows of `got`, which may be fewer. A least peak keeps noise about zero from counting."""
         if not got.size:
             return cls(0.0, "")

@@ -8,9 +8,10 @@ from typing import Any
 
 from tierod.errors import RunError
 from tierod.inspection.description import flags, interfaces
-from tierod.inspection.findings import Verdict, judged, listed
+from tierod.inspection.findings import Verdict, judged
 from tierod.inspection.libraries import Library, read_libraries
 from tierod.isolation import isolated
+from tierod.text import some
 from tierod.toolchain.platforms import Platform
 
 CHECKS = ("platforms", "dependencies", "symbols")
@@ -119,10 +120,10 @@ def _dependencies(library: Library, file: Path) -> list[Verdict]:
     shipped = [name for name in others if name.rpartition("/")[2].lower() in beside]
     warnings = []
     if absent := [name for name in others if name not in shipped]:
-        warnings.append(f"needs {listed(absent)}, which neither the FMU nor a plain system has")
+        warnings.append(f"needs {some(absent)}, which neither the FMU nor a plain system has")
     if shipped and not library.looks_beside_itself:
-        warnings.append(f"ships {listed(shipped)}, but has no $ORIGIN in its search path to find it")
-    success = "needs only the system's libraries" + (f" and its own {listed(shipped)}" if shipped else "")
+        warnings.append(f"ships {some(shipped)}, but has no $ORIGIN in its search path to find it")
+    success = "needs only the system's libraries" + (f" and its own {some(shipped)}" if shipped else "")
     return judged("dependencies", success + (f" (glibc {library.glibc})" if library.glibc else ""), [], warnings)
 
 
@@ -132,9 +133,9 @@ def _symbols(library: Library, implemented: list[Any]) -> list[Verdict]:
     spare = dict.fromkeys(name for name, _ in functions if name not in needed)
     failures, warnings = [], []
     if missing := [name for name in needed if name not in library.exports]:
-        failures.append(f"does not export {listed(missing)}")
+        failures.append(f"does not export {some(missing)}")
     if missing := [name for name in spare if name not in library.exports]:
-        warnings.append(f"does not export {listed(missing)}, which some importers load even if undeclared")
+        warnings.append(f"does not export {some(missing)}, which some importers load even if undeclared")
     # Linkers add names of their own, which start with an underscore.
     others = sum(not name.startswith(("fmi2", "_")) for name in library.exports)
     success = f"exports all {len(needed) + len(spare)} functions" + (f" and {others} other symbols" if others else "")

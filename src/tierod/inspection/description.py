@@ -8,7 +8,8 @@ from typing import Any
 
 from tierod.fmu.validation import rule_problems, schema_problems
 from tierod.inspection.archive import is_inside
-from tierod.inspection.findings import Verdict, judged, listed
+from tierod.inspection.findings import Verdict, judged
+from tierod.text import some
 
 
 def check_description(root: Any, folder: Path) -> list[Verdict]:
@@ -41,7 +42,7 @@ def _interfaces(root: Any, folder: Path) -> Iterator[str]:
             yield f"{interface.tag} declares canSerializeFMUstate without canGetAndSetFMUstate"
         sources = [each.get("name") for each in interface.iterfind("SourceFiles/File")]
         if missing := [each for each in sources if not is_inside(folder / "sources" / each, folder)]:
-            yield f"{interface.tag} lists source files that are not in sources/: {listed(missing)}"
+            yield f"{interface.tag} lists source files that are not in sources/: {some(missing)}"
 
 
 def _experiment(root: Any) -> Iterator[str]:
@@ -72,7 +73,7 @@ def _values(root: Any) -> Iterator[str]:
             elif "start" in given and items and start not in items:
                 yield f"{name} starts at {start:g}, which is no item of its enumeration"
     if len(independent := root.findall("ModelVariables/*[@causality='independent']")) > 1:
-        yield f"only one variable may be independent: {listed([each.get('name') for each in independent])}"
+        yield f"only one variable may be independent: {some([each.get('name') for each in independent])}"
     for path, kind in ("UnitDefinitions/*", "unit"), ("TypeDefinitions/*", "type"):
         names = Counter(each.get("name") for each in root.iterfind(path))
         yield from (f"the {kind} '{name}' is defined {count} times" for name, count in names.items() if count > 1)
@@ -87,7 +88,7 @@ def _aliases(root: Any) -> Iterator[str]:
             starts[kind, int(variable.get("valueReference"))][value(start)] = variable.get("name")  # type: ignore[operator]
     for (_, reference), names in starts.items():
         if len(names) > 1:
-            yield f"{listed(list(names.values()))} share the value reference {reference}, but start at different values"
+            yield f"{some(list(names.values()))} share the value reference {reference}, but start at different values"
 
 
 def _doubts(root: Any) -> Iterator[str]:

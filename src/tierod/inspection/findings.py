@@ -26,9 +26,5 @@ def judged(check: str, success: str, failures: Sequence[str], warnings: Sequence
     return found or [Verdict(check, "pass", success)]
 
 
-def listed(names: Sequence[str], most: int = 5) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
-
-
 def _first(problems: Sequence[str], most: int = 10) -> list[str]:
     return [*problems[:most], *([f"and {len(problems) - most} more"] if len(problems) > most else [])]

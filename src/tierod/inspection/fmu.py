@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from tierod.errors import InputError
+from tierod.files import workspace
 from tierod.fmu.archive import Fmu
 from tierod.fmu.description import describe
 from tierod.fmu.log import Log
@@ -20,8 +20,8 @@ _CHECKS = ("archive", "schema", "semantics", *binaries.CHECKS, *_DYNAMIC)
 
 
 def inspect_fmu(file: Path, time_limit: float) -> list[Verdict]:
-    with TemporaryDirectory(prefix="tierod-", ignore_cleanup_errors=True) as folder:
-        return list(_inspect(file, Path(folder), time_limit))
+    with workspace() as folder:
+        return list(_inspect(file, folder, time_limit))
 
 
 def was_run(verdicts: Iterable[Verdict]) -> bool:

@@ -11,13 +11,15 @@ from urllib.parse import unquote
 import numpy as np
 
 from tierod import files
+from tierod.arrays import Array
 from tierod.errors import InputError, TierodError, unknown
 from tierod.fmu.description import Description
 from tierod.inspection import trials
 from tierod.inspection.archive import is_inside, read_xml
 from tierod.inspection.bench import Bench, Gap
-from tierod.inspection.findings import Status, Verdict, listed
-from tierod.inspection.trials import Script, Table
+from tierod.inspection.findings import Status, Verdict
+from tierod.inspection.trials import Script
+from tierod.text import some
 
 CHECK = "reference result"
 _MANIFEST = "extra/org.fmi-standard.fmi-ls-ref/fmi-ls-manifest.xml"
@@ -78,13 +80,13 @@ def _replay(bench: Bench, result: str, stimulus: str | None, ours: bool) -> tupl
     gap = Gap.between(got, expected, script)
     if gap.share <= (_OURS if ours else _OTHERS):
         message = f"{len(got)} rows of {result} are reproduced within {gap.share:.1e} of each signal's peak"
-        return ("warn", f"{message}, but the FMU has no {listed(strays)}") if strays else ("pass", message)
+        return ("warn", f"{message}, but the FMU has no {some(strays)}") if strays else ("pass", message)
     if not ours and Gap.between(got, _nearest(got, expected), script).share <= _ROUGHLY:
         return "warn", f"{result} is reproduced only roughly, or a row early or late: {gap.text}"
     return "fail", f"{result} is not reproduced: {gap.text}"
 
 
-def _grid(times: Table, about: Description, ours: bool) -> tuple[Table, Any]:
+def _grid(times: Array, about: Description, ours: bool) -> tuple[Array, Any]:
     """The times to step to, and where the result's own lie among them. It may hold only every nth step."""
     if ours or not about.step or not about.step > 0 or (times[-1] - times[0]) / about.step > _MOST_STEPS:
         return times, np.arange(len(times))
@@ -92,7 +94,7 @@ def _grid(times: Table, about: Description, ours: bool) -> tuple[Table, Any]:
     return np.interp(np.arange(kept[-1] + 1), kept, times), kept
 
 
-def _inputs(bench: Bench, stimulus: str, grid: Table) -> dict[str, Table]:
+def _inputs(bench: Bench, stimulus: str, grid: Array) -> dict[str, Array]:
     """Continuous inputs are interpolated, and the others hold their values."""
     times, signals, _ = _read(bench, stimulus)  # A stray column that matters shows in the result.
     rows = np.maximum(np.searchsorted(times, grid + 1e-6 * np.diff(grid).min(initial=1), side="right") - 1, 0)
@@ -106,14 +108,14 @@ def _inputs(bench: Bench, stimulus: str, grid: Table) -> dict[str, Table]:
     return found
 
 
-def _nearest(got: Table, expected: Table) -> Table:
+def _nearest(got: Array, expected: Array) -> Array:
     """The values closest to `got` that the result passes through between the row before and the row after."""
     padded = np.pad(expected, ((1, 1), (0, 0)), mode="edge")
     around = np.stack([padded[shift : shift + len(got)] for shift in range(3)])
     return np.asarray(np.clip(got, around.min(axis=0), around.max(axis=0)))
 
 
-def _read(bench: Bench, name: str) -> tuple[Table, dict[str, Table], list[str]]:
+def _read(bench: Bench, name: str) -> tuple[Array, dict[str, Array], list[str]]:
     """The times of a CSV file, its numeric columns, and the headings that name no variable."""
     folder, variables = bench.fmu.folder, bench.fmu.description.variables
     file = (folder / _MANIFEST).parent / name
@@ -139,5 +141,5 @@ def _read(bench: Bench, name: str) -> tuple[Table, dict[str, Table], list[str]]:
     return instants, signals, strays
 
 
-def _numbers(cells: list[str]) -> Table:
+def _numbers(cells: list[str]) -> Array:
     return np.array([float({"true": "1", "false": "0"}.get(cell.strip().lower(), cell)) for cell in cells])

@@ -7,14 +7,12 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from tierod.arrays import Array
 from tierod.errors import RunError
 from tierod.fmu.archive import Fmu
 from tierod.fmu.instance import Instance
 from tierod.isolation import send
-
-Table = NDArray[np.float64]
 
 _CASTS: dict[str, Callable[[float], float]] = {"Real": float, "Integer": round, "Boolean": bool}
 _DISCARD, _TERMINATED = 2, 3  # An fmi2Status and an fmi2StatusKind.
@@ -24,9 +22,9 @@ _DISCARD, _TERMINATED = 2, 3  # An fmi2Status and an fmi2StatusKind.
 class Script:
     """Row 0's inputs are set during initialisation, and row k's are held from time k to time k + 1."""
 
-    times: Table
+    times: Array
     inputs: Sequence[str]
-    values: Table
+    values: Array
     outputs: Sequence[str]
 
     @property
@@ -51,7 +49,7 @@ class _Driver:
         send(f"in fmi2{method[0].upper()}{method[1:]} at {self.time:g} s")
         return self.instance.call(method, *arguments, **keywords)
 
-    def start(self) -> Table:
+    def start(self) -> Array:
         times = self.script.times
         self.time = float(times[0])
         # A little late, so that rounding cannot carry the last step past it.
@@ -65,7 +63,7 @@ class _Driver:
         for kind, (columns, references) in self._inputs.items():
             self.call("set" + kind, references, [_CASTS[kind](each) for each in self.script.values[row, columns]])
 
-    def get(self) -> Table:
+    def get(self) -> Array:
         row = np.empty(len(self.script.outputs))
         for kind, (columns, references) in self._outputs.items():
             values = self.call("get" + kind, references)
@@ -81,7 +79,7 @@ class _Driver:
             raise RunError(f"at {self.time:g} s, {error}") from error
         self.time = end
 
-    def step(self, row: int, shares: Iterable[float] = ()) -> Table:
+    def step(self, row: int, shares: Iterable[float] = ()) -> Array:
         """From this row to the next, stopping at these shares of the way."""
         start, end = self.script.times[row : row + 2]
         self.time = start
@@ -90,7 +88,7 @@ class _Driver:
             self.advance(time)
         return self.get()
 
-    def run(self, first: int, last: int) -> list[Table]:
+    def run(self, first: int, last: int) -> list[Array]:
         return [self.step(row) for row in range(first, last)]
 
     def finish(self) -> None:
@@ -105,7 +103,7 @@ class _Driver:
             return False
 
 
-def plain(fmu: Fmu, script: Script) -> Table:
+def plain(fmu: Fmu, script: Script) -> Array:
     """Fewer rows come back if the FMU ends the simulation."""
     driver = _Driver(fmu, script)
     rows = [driver.start()]
@@ -118,7 +116,7 @@ def plain(fmu: Fmu, script: Script) -> Table:
     return np.array(rows)
 
 
-def after_reset(fmu: Fmu, script: Script) -> Table:
+def after_reset(fmu: Fmu, script: Script) -> Array:
     driver = _Driver(fmu, script)
     driver.start()
     driver.run(0, script.steps)
@@ -128,7 +126,7 @@ def after_reset(fmu: Fmu, script: Script) -> Table:
     return np.array(rows)
 
 
-def after_restore(fmu: Fmu, script: Script, serialise: bool = False) -> Table:
+def after_restore(fmu: Fmu, script: Script, serialise: bool = False) -> Array:
     """Saves the state half-way, runs to the end, and goes back to run the second half again."""
     driver, half = _Driver(fmu, script), script.steps // 2
     rows = [driver.start(), *driver.run(0, half)]
@@ -146,11 +144,11 @@ def after_restore(fmu: Fmu, script: Script, serialise: bool = False) -> Table:
     return np.array(rows)
 
 
-def after_serialisation(fmu: Fmu, script: Script) -> Table:
+def after_serialisation(fmu: Fmu, script: Script) -> Array:
     return after_restore(fmu, script, serialise=True)
 
 
-def beside_another(fmu: Fmu, script: Script) -> Table:
+def beside_another(fmu: Fmu, script: Script) -> Array:
     """A second instance starts later and ends sooner, so that the two never hold the same values."""
     first, third = _Driver(fmu, script), script.steps // 3
     rows = [first.start(), *first.run(0, third)]
@@ -165,7 +163,7 @@ def beside_another(fmu: Fmu, script: Script) -> Table:
     return np.array(rows)
 
 
-def in_odd_steps(fmu: Fmu, script: Script) -> Table:
+def in_odd_steps(fmu: Fmu, script: Script) -> Array:
     """Cuts each step into uneven pieces, but makes two long steps of the last three. Only the former give rows."""
     driver, cut = _Driver(fmu, script), max(script.steps - 3, 0)
     rows = [driver.start(), *(driver.step(row, (0.37, 0.383) if row % 2 else (1 / 7,)) for row in range(cut))]

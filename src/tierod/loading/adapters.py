@@ -11,7 +11,7 @@ from tierod.loading.targets import Loader
 from tierod.master.network import Link, Network
 from tierod.model import Component, input, output, where
 from tierod.model.variable import Variable
-from tierod.ssp.flatten import Port
+from tierod.ssp.wires import Port
 from tierod.units import parse
 
 

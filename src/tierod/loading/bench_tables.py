@@ -1,6 +1,5 @@
 """A bench's table as the values of table parameters: `--set wheels.table=angles.csv`."""
 
-import logging
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -10,12 +9,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tierod.errors import InputError, TierodError
+from tierod.errors import InputError, TierodError, warn
 from tierod.formats.sheet import unit_meant
 from tierod.model.component import Component
 from tierod.model.layout import Node, options_of
 from tierod.model.variable import Variable
-from tierod.ssp.flatten import Start
+from tierod.ssp.wires import Start
+from tierod.text import some
 from tierod.units import Unit
 from tierod.values import Quantity, coerce
 
@@ -47,13 +47,13 @@ def table_values(start: Start, variables: Mapping[str, Variable], prefix: str) -
         raise InputError(f"'{prefix}{start.name}' is not a table of parameters{hint}")
     owner, (found, unused) = _owner(start), _read(start, arrays)
     if unused:
-        logging.getLogger("tierod").warning("%s: these columns are not used: %s", owner, ", ".join(unused))
+        warn(f"{owner}: these columns are not used: {some(unused)}")
     for name, entries in found.items():
         if entries.values.shape != arrays[name].shape:
             has, takes = (" by ".join(map(str, each)) for each in (entries.values.shape, arrays[name].shape))
             raise InputError(f"{owner} has {has} values for {prefix}{name}, which takes {takes}")
         wanted = variables[arrays[name].names[0]].unit
-        unit = unit_meant(entries.unit, Unit(wanted) if wanted else None) if entries.unit else None
+        unit = unit_meant(entries.unit, Unit.named(wanted)) if entries.unit else None
         for element, value, place in zip(arrays[name].names, entries.values.flat, entries.places, strict=True):
             yield Start(element, Quantity(float(value), unit), f"{owner}, {place}")
 

@@ -7,8 +7,8 @@ from tierod.errors import InputError
 from tierod.loading.parts import read_parts
 from tierod.loading.sources import Source, Target, system_path
 from tierod.ssp.document import FMU_TYPE, Component, Location, Structure
-from tierod.ssp.read_structure import find_structure, read_structure
-from tierod.ssp.xml import locate
+from tierod.ssp.locations import find_structure, locate
+from tierod.ssp.read_structure import read_structure
 
 
 class Design:

@@ -1,6 +1,5 @@
 """A table's columns as the inputs of a network."""
 
-import logging
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import replace
@@ -8,12 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from tierod.errors import InputError, unknown
-from tierod.formats.sheet import Array, plain, some, unit_meant
+from tierod.arrays import Array
+from tierod.errors import InputError, unknown, warn
+from tierod.formats.sheet import plain, unit_meant
 from tierod.formats.tables import SignalTable, as_table
 from tierod.master.network import Link, Network, Signal, Stimulus
 from tierod.model.variable import Variable
-from tierod.ssp.flatten import Port
+from tierod.ssp.wires import Port
+from tierod.text import some
 from tierod.units import Unit
 from tierod.values import Quantity, coerce
 
@@ -42,7 +43,7 @@ def driven(
         )
     used = {*inputs.values(), *(outputs.values() if measured else ())}
     if unused := [name for name in table.signals if name not in used]:
-        logging.getLogger("tierod").warning("%s: these columns are not used: %s", table.name, some(unused))
+        warn(f"{table.name}: these columns are not used: {some(unused)}")
     table, columns, variables, pinned = table.only(inputs.values()), {}, {}, dict[Port, str]()
     feeding = {port.element for port in network.sources.values()}
     for name, title in inputs.items():
@@ -205,7 +206,7 @@ def _variable(network: Network, name: str) -> tuple[Variable, Unit | None]:
         return network.inlets[name].variable, network.inlets[name].unit
     if name in network.outputs:
         variable = network.outputs[name].variable
-        return variable, Unit(variable.unit) if variable.unit else None
+        return variable, Unit.named(variable.unit)
     port = network.port(name)
     return replace(network.variable(port), name=name), network.described(port.element).unit_of(port.name)
 
@@ -228,7 +229,7 @@ def _warn_of_limits(network: Network, owner: str, inputs: Mapping[str, str]) -> 
         for value in (link.carry(float(each)) for each in (values.max(), values.min())):
             if not limits.holds(value):
                 reach = f"{owner}: '{inputs[link.source.name]}' takes {network.label(link.target)} to {value:g}"
-                logging.getLogger("tierod").warning("%s, but it should be %s", reach, limits)
+                warn(f"{reach}, but it should be {limits}")
                 break
 
 
@@ -251,6 +252,4 @@ def _fed(network: Network, name: str) -> Network:
 def warn_outside(network: Network, start: float, stop: float) -> None:
     first, last = network.stimulus.time[[0, -1]]
     if last > first and (start < first - 1e-9 or stop > last + 1e-9):
-        logging.getLogger("tierod").warning(
-            "the input runs from %g to %g s, and its ends hold outside that", first, last
-        )
+        warn(f"the input runs from {first:g} to {last:g} s, and its ends hold outside that")

@@ -7,7 +7,7 @@ from tierod.errors import InputError, unknown
 from tierod.formats.toml import read_toml
 from tierod.loading.sources import Source, find_source, identifier
 from tierod.ssp.document import Location
-from tierod.ssp.flatten import Start
+from tierod.ssp.wires import Start
 
 
 def read_parts(file: Location) -> Mapping[str, Source]:

@@ -6,8 +6,8 @@ from functools import cache
 
 from tierod.errors import InputError, unknown
 from tierod.export.supplier import Supplier
-from tierod.loading.progress import progress
 from tierod.model.model import Model
+from tierod.progress import progress
 from tierod.toolchain import compiler, platforms
 from tierod.toolchain.cache import cached, digest
 from tierod.toolchain.platforms import HOST, Platform

@@ -1,20 +1,20 @@
 """A supplier's FMU in the place of one of a system's components."""
 
-import logging
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from tierod.errors import InputError, unknown
+from tierod.arguments import File
+from tierod.errors import InputError, unknown, warn
 from tierod.fmu.archive import Fmu
 from tierod.formats.signal_map import Counterpart, SignalMap, read_maps
-from tierod.loading.settings import File
 from tierod.master.network import Signal
 from tierod.master.wiring import joined
 from tierod.model.variable import Variable
 from tierod.ssp.document import Connector, Linear
-from tierod.ssp.flatten import FlatSystem, Port, Start, Wire
+from tierod.ssp.flatten import FlatSystem
 from tierod.ssp.route import Hop, Route
+from tierod.ssp.wires import Port, Start, Wire
 from tierod.units import Unit, conversion
 
 Replace = Mapping[str, File] | None
@@ -62,7 +62,7 @@ class Swap:
         given |= {start.name for start in flat.starts[self.name]}
         variables = self.theirs.description.variables
         if idle := [name for name, each in variables.items() if each.causality == "input" and name not in given]:
-            logging.getLogger("tierod").warning("%s: nothing feeds %s", self.theirs.name, ", ".join(idle))
+            warn(f"{self.theirs.name}: nothing feeds {', '.join(idle)}")
 
     def signals(self) -> Iterator[Signal]:
         """Their outputs under our names, units and signs, so that results compare."""
@@ -122,14 +122,11 @@ class Swap:
     def _inward(self, counterpart: Counterpart, route: Route, unit: Unit | None) -> Route:
         *before, last = route
         scale = Linear(counterpart.gain, counterpart.offset)
-        step = Hop(None, self._their_unit(counterpart), transformation=None if scale == Linear() else scale)
+        step = Hop(None, Unit.named(counterpart.unit), transformation=None if scale == Linear() else scale)
         return [*before, replace(last, target_unit=last.target_unit or unit), step]
 
     def _outward(self, counterpart: Counterpart, route: Route, unit: Unit | None) -> Route:
         first, *after = route
         scale = Linear(1 / counterpart.gain, -counterpart.offset / counterpart.gain)
-        step = Hop(self._their_unit(counterpart), None, transformation=None if scale == Linear() else scale)
+        step = Hop(Unit.named(counterpart.unit), None, transformation=None if scale == Linear() else scale)
         return [step, replace(first, source_unit=first.source_unit or unit), *after]
-
-    def _their_unit(self, counterpart: Counterpart) -> Unit | None:
-        return Unit(counterpart.unit) if counterpart.unit else None

@@ -1,44 +1,23 @@
 """What `set` and `parameters` say, and the start values that come of it."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
-from fnmatch import fnmatchcase
 from math import inf
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
+from tierod.arguments import Files, Settings
 from tierod.errors import InputError, unknown
 from tierod.loading.bench_tables import is_table, table_values
 from tierod.model.shapes import has_parts
 from tierod.model.variable import Range, Variable
-from tierod.ssp.flatten import Start
 from tierod.ssp.read_values import read_parameter_file
 from tierod.ssp.route import Hop, carry
+from tierod.ssp.wires import Start
 from tierod.units import Unit
 from tierod.values import Quantity, as_quantity, coerce
-
-File = str | PathLike[str]
-Files = File | Iterable[File] | None
-Names = str | Iterable[str] | None
-Settings = Mapping[str, Any] | None
-
-
-def listed(names: Names) -> list[str]:
-    return [names] if isinstance(names, str) else list(names or ())
-
-
-def expanded(patterns: Iterable[str], known: Collection[str], among: Collection[str], problem: str) -> list[str]:
-    """Brackets belong to FMUs' names, so only * and ? are wildcards."""
-    found, exact = [], set(known)
-    for pattern in patterns:
-        wildcard = pattern.replace("[", "[[]")
-        if not (names := [pattern] if pattern in exact else [name for name in among if fnmatchcase(name, wildcard)]):
-            raise InputError(unknown(problem, pattern, known))
-        found += names
-    return list(dict.fromkeys(found))
 
 
 def given(set: Settings, parameters: Files) -> list[Start]:
@@ -75,7 +54,7 @@ def settle(
     values = {}
     for name, start in winners.items():
         variable = variables[name]
-        unit = unit_of(name) if unit_of else Unit(variable.unit) if variable.unit else None
+        unit = unit_of(name) if unit_of else Unit.named(variable.unit)
         with _from(start):
             values[name] = _value(start, variable, unit or start.unit, prefix + name)
     return values, unused

@@ -4,19 +4,18 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
+from tierod.arguments import File
 from tierod.errors import InputError, unknown
 from tierod.loading.bench_tables import with_tables
 from tierod.loading.catalogue import components, systems
-from tierod.loading.settings import File, settle
+from tierod.loading.settings import settle
 from tierod.model.component import Component
 from tierod.model.diagnosis import naming_the_line
 from tierod.model.layout import options_of
 from tierod.model.model import Model
 from tierod.model.validation import broken_requirement
-from tierod.model.variable import Variable
-from tierod.ssp.flatten import Start
+from tierod.ssp.wires import Start
 
 Target = File | type[Component]
 
@@ -31,7 +30,7 @@ class Source:
         """The model with these settings, and the bindings among them that name nothing."""
         starts, declared = with_tables(self.component, [*self.starts, *settings], prefix), options_of(self.component)
         chosen, _ = settle((each for each in starts if each.name in declared), declared, self.name, prefix)
-        options = {name: _as_option(value, declared[name]) for name, value in chosen.items()}
+        options = {name: declared[name].worded(value) for name, value in chosen.items()}
         with naming_the_line():
             variables = {each.name: each for each in Model(self.component, options).variables}
         others = (each for each in starts if each.name not in declared)
@@ -90,9 +89,3 @@ def _places(problem: str, starts: Sequence[Start]) -> str:
     named = [origin for name, origin in origins.items() if origin and name in re.findall(r"\w+", problem)]
     files = {origin.partition(", ")[0] for origin in origins.values()}
     return " and ".join(named) or (files.pop() if len(files) == 1 else "")
-
-
-def _as_option(value: float | str, option: Variable) -> Any:
-    if option.items:
-        return next(name for name, number in option.items.items() if number == value)
-    return option.cast(value)

@@ -14,8 +14,9 @@ from tierod.model.instant import follow
 from tierod.model.layout import Node
 from tierod.model.model import Model
 from tierod.model.variable import Variable
-from tierod.ssp.flatten import FlatSystem, Port, Start, Wire
+from tierod.ssp.flatten import FlatSystem
 from tierod.ssp.route import linear
+from tierod.ssp.wires import Port, Start, Wire
 from tierod.units import Unit
 
 
@@ -131,7 +132,7 @@ class _Builder:
 
     def _scale(self, wire: Wire, source: Variable) -> tuple[float, float]:
         target = self._variable(wire.target).unit if wire.target.element else ""
-        whole = linear(wire.route, Unit(source.unit) if source.unit else None, Unit(target) if target else None)
+        whole = linear(wire.route, Unit.named(source.unit), Unit.named(target))
         return whole.factor, whole.offset
 
     def _variable(self, port: Port) -> Variable:

@@ -1,15 +1,12 @@
 """From what a user names as a TARGET to a network that is ready to run or to pack."""
 
-import logging
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
-from tierod.errors import InputError, unknown
+from tierod.errors import InputError, unknown, warn
 from tierod.fmu.archive import Fmu
 from tierod.loading.design import AnyTarget, Design, open_design
 from tierod.loading.recipe import Recipe
@@ -22,14 +19,9 @@ from tierod.master.wiring import connect
 from tierod.model.model import Model
 from tierod.model.variable import Variable
 from tierod.ssp.document import Experiment, Location
-from tierod.ssp.flatten import FlatSystem, Start
+from tierod.ssp.flatten import FlatSystem
+from tierod.ssp.wires import Start
 from tierod.units import Unit
-
-
-@contextmanager
-def workspace() -> Iterator[Path]:
-    with TemporaryDirectory(prefix="tierod-", ignore_cleanup_errors=True) as folder:
-        yield Path(folder)
 
 
 def fmu_path(target: Target) -> Path | None:
@@ -90,7 +82,7 @@ class Loader:
             unused += left
         flat.check_settings({name: settable(each.fmu.description.variables) for name, each in members.items()})
         for start in unused:
-            logging.getLogger("tierod").warning("%s: nothing called '%s' can be set", start.origin, start.name)
+            warn(f"{start.origin}: nothing called '{start.name}' can be set")
         network = connect(structure, flat, members)
         aliases = {signal.variable.name: signal for swap in swaps for signal in swap.signals()}
         return replace(network, outputs={**network.outputs, **aliases})
@@ -101,7 +93,7 @@ class Loader:
             source = design.source(name, flat.components[name])
             if isinstance(source, Source):
                 model = source.model([each for each in flat.starts[name] if not each.required])[0]
-                return {each.name: (each, Unit(each.unit) if each.unit else None) for each in model.variables}
+                return {each.name: (each, Unit.named(each.unit)) for each in model.variables}
             about = self._unpack(source.path, source.path, source.name).description
             return {key: (each, about.unit_of(key)) for key, each in about.variables.items()}
         except InputError:

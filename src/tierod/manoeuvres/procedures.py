@@ -7,6 +7,7 @@ import numpy as np
 
 from tierod.analysis import figures
 from tierod.analysis.figures import Figures
+from tierod.arrays import Array
 from tierod.errors import InputError, unknown
 from tierod.manoeuvres.rig import Rig
 from tierod.master.result import Figure, Result
@@ -181,10 +182,10 @@ def _of_responses(rig: Rig, result: Result, evaluate: Callable[..., Figures]) ->
     return {f"{name}_{key}": figure for name, found in each.items() for key, figure in found.items()}
 
 
-def _handwheel_angle(rig: Rig, result: Result) -> figures.Signal:
+def _handwheel_angle(rig: Rig, result: Result) -> Array:
     return result[f"{rig.driver}.steering"] * rig.handwheel_lock
 
 
-def _eased(share: figures.Signal) -> figures.Signal:
-    eased: figures.Signal = np.sin(np.pi / 2 * share.clip(0, 1)) ** 2
+def _eased(share: Array) -> Array:
+    eased: Array = np.sin(np.pi / 2 * share.clip(0, 1)) ** 2
     return eased

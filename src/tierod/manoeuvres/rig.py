@@ -5,12 +5,12 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from tierod.arrays import Array
 from tierod.errors import InputError
 from tierod.master.network import Link, Member, Network
 from tierod.master.result import Result
-from tierod.ssp.flatten import Port
+from tierod.ssp.wires import Port
 
 Values = Mapping[str, Any]
 
@@ -94,16 +94,16 @@ class Rig:
             raise InputError(f"this test needs {self.driver}.steering to feed a component with a handwheel_lock")
         return float(lock)
 
-    def front_steer(self, result: Result) -> NDArray[np.float64]:
+    def front_steer(self, result: Result) -> Array:
         sources = filter(
             None, (self.source_of(self.vehicle, name) for name in ("steer_1", "steer_1_left", "steer_1_right"))
         )
         if not (signals := [result[str(port)] for port in sources]):
             raise InputError(f"this test needs something to steer the first axle of {self.vehicle}")
-        mean: NDArray[np.float64] = np.mean(signals, axis=0)
+        mean: Array = np.mean(signals, axis=0)
         return mean
 
-    def of_vehicle(self, result: Result, *names: str) -> list[NDArray[np.float64]]:
+    def of_vehicle(self, result: Result, *names: str) -> list[Array]:
         return [result[f"{self.vehicle}.{name}"] for name in names]
 
     def probe(self, duration: float, values: Values, /, **driver: Any) -> Result:

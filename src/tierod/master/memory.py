@@ -5,12 +5,12 @@ from itertools import count
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from tierod.arrays import Array
 from tierod.fmu.instance import ACCESS
 from tierod.master.network import Network
 from tierod.master.plan import Get, observation
-from tierod.ssp.flatten import Port
+from tierod.ssp.wires import Port
 
 
 class Memory:
@@ -19,7 +19,7 @@ class Memory:
     `trail` always holds the number of the member that is being called, and the time.
     """
 
-    def __init__(self, network: Network, trail: NDArray[np.float64] | None = None) -> None:
+    def __init__(self, network: Network, trail: Array | None = None) -> None:
         self.network, free, stimulus = network, count(), network.stimulus
         gets = (call for call in observation(network).calls if isinstance(call, Get))
         groups = self.grouped(Port(get.member, name) for get in gets for name in get.outputs)

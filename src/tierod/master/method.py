@@ -1,15 +1,15 @@
 """How a network is to be stepped, held against what its FMUs can do."""
 
-import logging
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from math import gcd, inf, isfinite, lcm
 
-from tierod.errors import InputError, unknown
+from tierod.errors import InputError, unknown, warn
 from tierod.master import plan
 from tierod.master.clock import check_step
 from tierod.master.network import Network
+from tierod.text import some
 
 MAX_TICKS_IN_A_STEP = 100_000
 
@@ -81,7 +81,6 @@ class Method:
             raise InputError(f"{asked} must take steps again, but {(obstacles + unequal)[0]}")
         loop = plan.algebraic_loops(network, possible=True) if self.master == "gauss-seidel" else []
         if loop and obstacles:
-            names = ", ".join(map(str, loop[:12]))
             kind = "algebraic loop" if plan.algebraic_loops(network) else "loop, which may be algebraic,"
-            logging.getLogger("tierod").warning("the %s through %s lags by a step, since %s", kind, names, obstacles[0])
+            warn(f"the {kind} through {some(loop)} lags by a step, since {obstacles[0]}")
         return self.iterate or (bool(loop) and not obstacles)

@@ -6,14 +6,14 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from tierod.arrays import Array
 from tierod.errors import InputError, unknown
 from tierod.fmu.archive import Fmu
 from tierod.fmu.description import Description
 from tierod.model.variable import Variable
 from tierod.ssp.document import Experiment
-from tierod.ssp.flatten import Port
+from tierod.ssp.wires import Port
 from tierod.units import Unit
 from tierod.values import coerce
 
@@ -66,8 +66,8 @@ class Inlet:
 class Stimulus:
     """Inputs over time. Continuous ones run in straight lines between the rows, and the others hold."""
 
-    time: NDArray[np.float64] = field(default_factory=lambda: np.zeros(1))
-    columns: Mapping[str, NDArray[np.float64]] = field(default_factory=dict)
+    time: Array = field(default_factory=lambda: np.zeros(1))
+    columns: Mapping[str, Array] = field(default_factory=dict)
     variables: Mapping[str, Variable] = field(default_factory=dict)
     pinned: Mapping[Port, str] = field(default_factory=dict)  # Why these can no longer take another value.
 

@@ -8,7 +8,7 @@ from enum import IntEnum
 from tierod.fmu.description import Dependencies, Description
 from tierod.master.network import Link, Network
 from tierod.master.ordering import order
-from tierod.ssp.flatten import Port
+from tierod.ssp.wires import Port
 
 
 class Coupling(IntEnum):

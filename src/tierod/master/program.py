@@ -12,7 +12,7 @@ from tierod.master import loop
 from tierod.master.memory import Memory
 from tierod.master.network import Link
 from tierod.master.plan import Coupling, Feed, Get, Input, Plan, Restore, Sample, Save, Step
-from tierod.ssp.flatten import Port
+from tierod.ssp.wires import Port
 
 _Callback = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p)
 

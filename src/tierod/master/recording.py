@@ -7,14 +7,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
+from tierod.arrays import Array
 from tierod.errors import InputError, RunError
 
 IN_MEMORY = 2**23  # Values.
 BLOCK = 2**18
-
-Rows = NDArray[np.float64]
 
 
 class Recording:
@@ -29,7 +27,7 @@ class Recording:
                 raise InputError(
                     f"{rows} rows of {columns} signals need {size}, which {folder} does not have: record less"
                 )
-        self._table: Rows
+        self._table: Array
         if shared:
             self._table = np.asarray(np.memmap(shared, np.float64, "w+", shape=(rows, columns)))
         elif rows * columns > IN_MEMORY:
@@ -38,7 +36,7 @@ class Recording:
         else:
             self._table = np.empty((rows, columns))
 
-    def room(self, rows: int) -> Rows:
+    def room(self, rows: int) -> Array:
         """For up to that many further rows."""
         return self._table[:rows] if self._file else self._table[self.count : self.count + rows]
 
@@ -52,7 +50,7 @@ class Recording:
             raise RunError(f"cannot keep the result in a scratch file: {error.strerror}") from error
         self.count += rows
 
-    def table(self) -> Rows:
+    def table(self) -> Array:
         """A long one stays on disk, and is read as it is used."""
         if not self._file:
             return self._table[: self.count]
@@ -64,7 +62,7 @@ def block_rows(columns: int) -> int:
     return max(BLOCK // columns, 1)
 
 
-def blocks(rows: Rows) -> Iterator[Rows]:
+def blocks(rows: Array) -> Iterator[Array]:
     """The rows in pieces. Those of a scratch file leave memory again once they have been used."""
     size = block_rows(rows.shape[1])
     mapped: object = rows
@@ -76,8 +74,8 @@ def blocks(rows: Rows) -> Iterator[Rows]:
             mapped.madvise(mmap.MADV_DONTNEED)
 
 
-def copied(rows: Rows, columns: list[int] | None = None) -> Rows:
-    """Rows that outlive the file that these are mapped from. They may have only some of the columns."""
+def copied(rows: Array, columns: list[int] | None = None) -> Array:
+    """Array that outlive the file that these are mapped from. They may have only some of the columns."""
     recording = Recording(len(rows), len(columns) if columns else rows.shape[1])
     for block in blocks(rows):
         recording.room(len(block))[:] = block[:, columns] if columns else block

@@ -5,8 +5,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from tierod.arrays import Array
 from tierod.errors import RunError, unknown
 from tierod.master.recording import block_rows, blocks
 from tierod.model.variable import Variable
@@ -22,17 +22,17 @@ class Figure(NamedTuple):
     unit: str = ""
 
 
-class Result(Mapping[str, NDArray[np.float64]]):
+class Result(Mapping[str, Array]):
     """NumPy arrays by name, starting with `time`. The first row is the state after initialisation."""
 
-    def __init__(self, name: str, variables: Sequence[Variable], table: NDArray[np.float64]) -> None:
+    def __init__(self, name: str, variables: Sequence[Variable], table: Array) -> None:
         self.name, self.table = name, table
         self.variables = {variable.name: variable for variable in (TIME, *variables)}
         self.figures: dict[str, Figure] = {}  # Those of the manoeuvre, if one was run.
         self.provenance: dict[str, Any] = {}  # The FMUs' checksums, the parameters and the method that made it.
         self._columns = {name: column for column, name in enumerate(self.variables)}
 
-    def __getitem__(self, name: str) -> NDArray[np.float64]:
+    def __getitem__(self, name: str) -> Array:
         if name not in self._columns:
             raise KeyError(unknown("the result has no signal", name, self._columns))
         return self.table[:, self._columns[name]]
@@ -50,7 +50,7 @@ class Result(Mapping[str, NDArray[np.float64]]):
         return f"<Result of {self.name}: {len(self.table)} rows of {len(self) - 1} signals>"
 
     @property
-    def time(self) -> NDArray[np.float64]:
+    def time(self) -> Array:
         return self["time"]
 
     @property
@@ -69,7 +69,7 @@ class Result(Mapping[str, NDArray[np.float64]]):
             {name: pl.Float64 if each.type == "Real" else pl.Int64 for name, each in self.variables.items()}
         )
 
-    def blocks(self) -> Iterator[NDArray[np.float64]]:
+    def blocks(self) -> Iterator[Array]:
         """The table in pieces of a few megabytes, each with a row for each signal."""
         return (np.ascontiguousarray(block.T) for block in blocks(self.table))
 

@@ -9,6 +9,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from tierod.arrays import Array
 from tierod.errors import InputError, RunError
 from tierod.fmu.instance import Instance
 from tierod.interrupt import catching_ctrl_c
@@ -17,11 +18,11 @@ from tierod.master.clock import Clock
 from tierod.master.memory import Memory
 from tierod.master.method import Method
 from tierod.master.network import Inlet, Network
-from tierod.master.recording import Recording, Rows
+from tierod.master.recording import Recording
 from tierod.master.result import Failed, Interrupted, Result
 from tierod.master.starting import Starting
 from tierod.master.stepping import ControlledStepping, Stepping
-from tierod.ssp.flatten import Port
+from tierod.ssp.wires import Port
 from tierod.values import coerce
 
 
@@ -38,7 +39,7 @@ class Snapshot:
 
 
 class Simulation:
-    def __init__(self, network: Network, method: Method, trail: Rows | None = None) -> None:
+    def __init__(self, network: Network, method: Method, trail: Array | None = None) -> None:
         self.network, self.method = network, method
         self._tick, self._ticks_in_a_step, self._periods = method.ticks(network)
         self._multi_rate = any(period != 1 for period in self._periods.values())
@@ -134,7 +135,7 @@ class Simulation:
             raise Interrupted(f"stopped at {self.time:.10g} s", self.result(recording.table())) from None
         return self.result(recording.table())
 
-    def result(self, table: Rows) -> Result:
+    def result(self, table: Array) -> Result:
         return Result(self.network.name, [each.variable for each in self.network.signals.values()], table)
 
     def save(self) -> Snapshot:
@@ -262,7 +263,7 @@ class Simulation:
         if recording and (short or ticks % stride):
             self._record(recording)
 
-    def _take(self, every: int, rows: Rows, recording: Recording | None = None) -> int:
+    def _take(self, every: int, rows: Array, recording: Recording | None = None) -> int:
         if not self._running:
             self._check_open()
             raise RunError("the simulation has failed, and must be reset before it goes on")

@@ -4,14 +4,15 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 import numpy as np
-from numpy.typing import NDArray
 
+from tierod.arrays import Array
 from tierod.errors import InputError, RunError
 from tierod.fmu.instance import Instance
 from tierod.master import plan
 from tierod.master.memory import Memory
 from tierod.master.stepping import Stepping
-from tierod.ssp.flatten import Port
+from tierod.ssp.wires import Port
+from tierod.text import some
 
 Values = Mapping[Port, float | str]
 
@@ -55,11 +56,11 @@ class Starting:
         slots, real = self._memory.slots, [port for port in self._loops if self._memory.access(port) == "Real"]
         places, every = ([self._memory.places[port] for port in ports] for ports in (real, self._loops))
 
-        def miss(guess: NDArray[np.float64]) -> NDArray[np.float64]:
+        def miss(guess: Array) -> Array:
             slots[places] = guess
             self._once(self._seed)
             self._once(self._exchange)
-            found: NDArray[np.float64] = slots[places] - guess
+            found: Array = slots[places] - guess
             return found
 
         def settles(tolerance: float) -> bool:
@@ -77,9 +78,7 @@ class Starting:
 
             miss(root(miss, first, tol=1e-14).x)
         if not settles(1e-9):
-            raise RunError(
-                f"the algebraic loop through {', '.join(map(str, self._loops[:12]))} has no solution at the start"
-            )
+            raise RunError(f"the algebraic loop through {some(self._loops)} has no solution at the start")
 
     def _once(self, stepping: Stepping) -> None:
         if error := stepping.take(self._clock, 0, 1, self._row)[1]:

@@ -1,6 +1,5 @@
 """Takes the ticks of a simulation, and says why when one fails."""
 
-import logging
 from collections.abc import Mapping
 from functools import partial
 from math import isfinite
@@ -9,14 +8,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tierod.errors import RunError
+from tierod.arrays import Array
+from tierod.errors import RunError, warn
 from tierod.fmu.instance import Instance
 from tierod.master import loop, plan
 from tierod.master.memory import Memory
 from tierod.master.plan import Coupling, Feed, Plan
 from tierod.master.program import Program
-
-Rows = NDArray[np.float64]
+from tierod.text import some
 
 
 class Stepping:
@@ -35,7 +34,7 @@ class Stepping:
     def forget(self, tick: int = 0) -> None:
         self.program.forget(tick)
 
-    def take(self, clock: Rows, first: int, every: int, rows: Rows) -> tuple[int, RunError | None]:
+    def take(self, clock: Array, first: int, every: int, rows: Array) -> tuple[int, RunError | None]:
         """Fills `rows`, one for each `every` ticks. Returns the ticks done, and the error that stopped them."""
         done, failed, status = self._run(self._memory.arrays, clock, first, every, rows)
         return done, RunError(self._explain(failed, status)) if status else None
@@ -94,18 +93,15 @@ class ControlledStepping(Stepping):
         signals["stair"], signals["stairs"] = 0, 0
         self._inverse[:], self._control[3:] = -np.eye(len(self._guessed)), (0, 1, 0)
 
-    def take(self, clock: Rows, first: int, every: int, rows: Rows) -> tuple[int, RunError | None]:
+    def take(self, clock: Array, first: int, every: int, rows: Array) -> tuple[int, RunError | None]:
         outcome = super().take(clock, first, every, rows)
         # A jump in a signal forces a few steps through. Many mean that the tolerance is out of reach.
         if self._control[-1] > 1000 and not self._warned:
-            logging.getLogger("tierod").warning(
-                "the tolerance is often missed even at the shortest step: shorten the step"
-            )
+            warn("the tolerance is often missed even at the shortest step: shorten the step")
             self._warned = True
         return outcome
 
     def _explain(self, failed: int, status: int) -> str:
         if status == loop.UNSETTLED:
-            names = ", ".join(map(str, self._guessed[:12]))
-            return f"the loop through {names} does not settle at {self._memory.trail[1]:.10g} s"
+            return f"the loop through {some(self._guessed)} does not settle at {self._memory.trail[1]:.10g} s"
         return super()._explain(failed, status)

@@ -1,17 +1,17 @@
 """Joins a flattened system to the variables of its FMUs."""
 
-import logging
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 
-from tierod.errors import InputError, unknown
+from tierod.errors import InputError, unknown, warn
 from tierod.master.network import Inlet, Link, Member, Network, Signal
 from tierod.model.variable import Range, Variable
 from tierod.ssp.document import Relabelling, Structure
-from tierod.ssp.flatten import FlatSystem, Port, Wire
+from tierod.ssp.flatten import FlatSystem
 from tierod.ssp.route import carry, linear
+from tierod.ssp.wires import Port, Wire
 from tierod.units import Unit
 
 _SOURCES, _TARGETS = ("output", "local", "calculatedParameter", "parameter"), ("input", "parameter")
@@ -67,9 +67,7 @@ def connect(structure: Structure, flat: FlatSystem, members: Mapping[str, Member
     if "time" in outputs:
         raise InputError(f"{structure.system.origin}: a system's output cannot be called 'time'")
     for name in sorted(flat.outputs.keys() - outputs.keys()):
-        logging.getLogger("tierod").warning(
-            "the output '%s' gets no number from an FMU, so it is not in the result", name
-        )
+        warn(f"the output '{name}' gets no number from an FMU, so it is not in the result")
     given = structure.experiment
     steps = [step for member in members.values() if (step := member.fmu.description.step)]
     experiment = replace(given, step=given.step or min(steps, default=None))

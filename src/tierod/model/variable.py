@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from math import inf, isfinite
+from math import inf, isfinite, nextafter
 from typing import Any, Literal
 
 Type = Literal["Real", "Integer", "Boolean", "Enumeration", "String"]
@@ -18,6 +18,12 @@ class Range:
     def holds(self, value: float) -> bool:
         above = value > self.low if self.excludes_low else value >= self.low
         return above & (value < self.high if self.excludes_high else value <= self.high)
+
+    @property
+    def closed(self) -> tuple[float, float]:
+        """The least and the greatest number that it holds."""
+        low = nextafter(self.low, inf) if self.excludes_low else self.low
+        return low, nextafter(self.high, -inf) if self.excludes_high else self.high
 
     def __bool__(self) -> bool:
         return isfinite(self.low) or isfinite(self.high)
@@ -53,6 +59,10 @@ class Variable:
     def cast(self) -> Any:
         """The Python type of its values. An enumeration's are its numbers."""
         return {"Real": float, "Boolean": bool, "String": str}.get(self.type, int)
+
+    def worded(self, value: Any) -> Any:
+        """A value as people give it: an item by its name, and anything else in its own type."""
+        return next((item for item, number in self.items.items() if number == value), self.cast(value))
 
     def accepts(self, value: float) -> bool:
         """Whether the value may be set. An input saturates instead of being refused."""

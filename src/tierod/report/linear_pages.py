@@ -6,8 +6,9 @@ import numpy as np
 
 from tierod.analysis.frequency_response import Curve, FrequencyResponse, ratio_unit
 from tierod.analysis.linear_model import LinearModel
-from tierod.analysis.slopes import Array
+from tierod.arrays import Array
 from tierod.report.page import Page, Plot, Section, Table, Trace
+from tierod.text import with_unit
 
 MAX_CURVES = 24
 
@@ -103,11 +104,7 @@ def response_page(response: FrequencyResponse, facts: Mapping[str, str]) -> Page
 
 
 def amplitude(response: FrequencyResponse) -> str:
-    return _with_unit(response.amplitude, response.unit)
-
-
-def _with_unit(value: float, unit: str) -> str:
-    return f"{value:g} {'' if unit == '1' else unit}".strip()
+    return with_unit(response.amplitude, response.unit)
 
 
 def _plots(name: str, curve: Curve) -> list[Plot]:
@@ -120,7 +117,7 @@ def _plots(name: str, curve: Curve) -> list[Plot]:
     if not curve.gain.any():
         return []
     return [
-        plot("gain", curve.gain_db, "dB", f"0 dB is a gain of {_with_unit(1, curve.unit)}"),
+        plot("gain", curve.gain_db, "dB", f"0 dB is a gain of {with_unit(1, curve.unit)}"),
         plot("phase", curve.phase_deg, "deg", "A lag is negative"),
     ]
 

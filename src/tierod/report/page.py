@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tierod import __version__, files
+from tierod.arrays import Array
 from tierod.report.diagram import Diagram
 from tierod.text import shown
 
@@ -78,7 +79,7 @@ def render(template: str, **values: Any) -> str:
     return environment.get_template(template).render(version=__version__, **values)
 
 
-def peaks(*signals: NDArray[np.float64], buckets: int = 1000) -> NDArray[np.intp]:
+def peaks(*signals: Array, buckets: int = 1000) -> NDArray[np.intp]:
     """The rows to draw: both ends, and the lowest, the highest and a gap of each stretch, so that none is lost."""
     count = len(signals[0])
     if count <= 2 * buckets:
@@ -120,7 +121,7 @@ class _Drawings:
         listed = trace.name != "" and trace.name not in self.legend
         return {**points, "name": _label(trace.name), "listed": listed, "style": trace.style, "colour": trace.colour}
 
-    def _stored(self, values: NDArray[np.float64]) -> int:
+    def _stored(self, values: Array) -> int:
         raw = np.where(np.isfinite(values), values, np.nan).astype("<f8").tobytes()
         return self.arrays.setdefault(b64encode(raw).decode(), len(self.arrays))
 

@@ -5,15 +5,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from tierod.arrays import Array
 from tierod.errors import InputError
 from tierod.master.network import Network
 from tierod.master.result import Figure, Result
 from tierod.model.variable import Variable
 from tierod.report.diagram import diagram
 from tierod.report.page import Page, Plot, Section, Table, Trace
-from tierod.ssp.flatten import Port
+from tierod.ssp.wires import Port
 from tierod.units import Unit, conversion
 
 Runs = Mapping[str, Result]  # By their names in the legend.
@@ -66,7 +66,7 @@ def _named(result: Result, overlays: Sequence[Result]) -> Runs:
     return {run.name if counts[run.name] == 1 else f"{run.name} ({n})": run for n, run in enumerate(every, 1)}
 
 
-def _in_unit_of(first: Result, run: Result, name: str) -> NDArray[np.float64]:
+def _in_unit_of(first: Result, run: Result, name: str) -> Array:
     given, wanted = run.variables[name].unit, first.variables[name].unit
     if given == wanted or not (given and wanted):
         return run[name]
@@ -137,7 +137,4 @@ def _changed(network: Network) -> Iterator[list[Any]]:
 
 
 def _worded(value: Any, variable: Variable) -> Any:
-    if variable.type == "Boolean":
-        return bool(value)
-    words = {number: item for item, number in variable.items.items()}
-    return words.get(value, f"{value:.12g}" if isinstance(value, float) else value)
+    return f"{value:.12g}" if variable.type == "Real" else variable.worded(value)

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tierod.analysis.sweeps import Sweep
+from tierod.arrays import Array
 from tierod.report.page import Page, Plot, Section, Table, Trace
 from tierod.text import shown
 
@@ -92,7 +93,7 @@ def _against(sweep: Sweep, figure: str, parameter: str, grid: bool) -> Plot:
     return Plot(figure, traces, sweep.units[figure], meaning, _labelled(sweep, parameter), logarithmic=bool(wide))
 
 
-def _means(x: NDArray[Any], y: NDArray[np.float64]) -> tuple[NDArray[Any], NDArray[np.float64]]:
+def _means(x: NDArray[Any], y: Array) -> tuple[NDArray[Any], Array]:
     """For each value of x, of the runs that gave the figure."""
     (levels, places), known = np.unique(x, return_inverse=True), np.isfinite(y)
     with np.errstate(invalid="ignore"):

@@ -8,6 +8,7 @@ from typing import Any
 from tierod.units import Unit
 
 FMU_TYPE = "application/x-fmu-sharedlibrary"
+DEFAULT_VARIANT = "SystemStructure.ssd"
 
 
 @dataclass(frozen=True)

@@ -2,8 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from dataclasses import replace
 
 from tierod.errors import InputError, unknown
 from tierod.ssp.document import (
@@ -15,40 +14,12 @@ from tierod.ssp.document import (
     Element,
     System,
 )
-from tierod.ssp.route import Hop, Route
+from tierod.ssp.route import Hop
+from tierod.ssp.wires import Port, Start, Wire
 from tierod.units import Unit
 
 _INWARD = ("input", "parameter", "structuralParameter")
 Dictionaries = Mapping[str, tuple[str, Mapping[str, Connector]]]  # By name: the one in sight, and its entries.
-
-
-class Port(NamedTuple):
-    element: str  # Its dotted path, which is empty for the outermost system.
-    name: str
-
-    def __str__(self) -> str:
-        return f"{self.element}.{self.name}" if self.element else self.name
-
-
-@dataclass(frozen=True)
-class Start:
-    name: str
-    value: Any
-    origin: str = ""
-    required: bool = True  # The standard lets a binding name what does not exist, but a user's setting may not.
-    route: Route = ()
-    unit: Unit | None = None  # Its connector's, for a variable that has none.
-    scope: str = ""  # The element whose binding it is.
-    wires: int = 0  # How many connections it has come through.
-    echo: bool = False  # A further reading of a dotted name, which need not name anything.
-
-
-@dataclass(frozen=True)
-class Wire:
-    source: Port
-    target: Port
-    route: Route
-    origin: str
 
 
 class FlatSystem:

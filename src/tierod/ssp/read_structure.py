@@ -22,57 +22,21 @@ from tierod.ssp.document import (
     Structure,
     System,
 )
-from tierod.ssp.xml import Tag, locate
+from tierod.ssp.locations import locate, structure_within
+from tierod.ssp.xml import Tag
 from tierod.units import Unit
 
-DEFAULT_VARIANT = "SystemStructure.ssd"
 MAX_DEPTH, MAX_ELEMENTS, MAX_FILES = 64, 100_000, 2000
 
 _SYSTEM_TYPES = {".ssd": "application/x-ssp-definition", ".ssp": "application/x-ssp-package"}
 _KINDS = (
-    "input",
-    "output",
-    "parameter",
-    "calculatedParameter",
-    "structuralParameter",
-    "constant",
-    "local",
-    "inout",
-    "unspecified",
-)
-_PARTS_OF_A_SYSTEM = (
-    "Connectors",
-    "ElementGeometry",
-    "ParameterBindings",
-    "Elements",
-    "Connections",
-    "SignalDictionaries",
-)
+    "input", "output", "inout", "local", "unspecified",
+    "parameter", "calculatedParameter", "structuralParameter", "constant",
+)  # fmt: skip
+_PARTS_OF_A_SYSTEM = "Connectors, ElementGeometry, ParameterBindings, Elements, Connections, SignalDictionaries"
+_OFTEN_MISPLACED = ("Component", "System", "Connection", "Connector", "ParameterBinding")
 
 Named = TypeVar("Named", Connector, Element)
-
-
-def find_structure(target: Path, workspace: Path) -> Location:
-    """The SSD file that a package, a folder or a file stands for. A package is unpacked into the workspace.
-
-    "car.ssp#Sport" means the variant Sport.ssd.
-    """
-    name, mark, variant = target.name.rpartition("#")
-    path, variant = (target.with_name(name), variant) if mark and not target.exists() else (target, "")
-    return _within(Location(path, str(path)), variant, workspace)
-
-
-def _within(place: Location, variant: str, workspace: Path) -> Location:
-    if place.path.suffix.lower() == ".ssd" and not place.path.is_dir():
-        return place
-    folder = place.path if place.path.is_dir() else unzip(place.path, Path(tempfile.mkdtemp(dir=workspace)), place.name)
-    variants = sorted(file.name for file in folder.glob("*.ssd"))
-    wanted = (
-        variant.removesuffix(".ssd") + ".ssd" if variant else variants[0] if len(variants) == 1 else DEFAULT_VARIANT
-    )
-    if wanted not in variants:
-        raise InputError(unknown(f"{place.name} holds no", wanted, variants))
-    return Location(folder / wanted, str(Path(place.name, wanted)), place.root if folder == place.path else folder)
 
 
 def read_structure(file: Location, workspace: Path | None = None) -> Structure:
@@ -116,7 +80,7 @@ class _Files:
         place, workspace = locate(source, tag.file, tag.origin), self.workspace or Path()
         if (place.path, fragment) not in self._unpacked:
             if system:
-                self._unpacked[place.path, fragment] = _within(place, fragment, workspace)
+                self._unpacked[place.path, fragment] = structure_within(place, fragment, workspace)
             else:
                 folder = unzip(place.path, Path(tempfile.mkdtemp(dir=workspace)), place.name)
                 self._unpacked[place.path, fragment] = Location(folder / "root", f"{place.name}/root", folder)
@@ -149,14 +113,8 @@ class _Reader:
         self._files.depth += 1
         if self._files.depth > MAX_DEPTH:
             raise tag.error(f"systems are nested past the limit of {MAX_DEPTH} levels")
-        for stray in (
-            each
-            for each in tag.children()
-            if each.name in ("Component", "System", "Connection", "Connector", "ParameterBinding")
-        ):
-            raise stray.error(
-                f"a {stray.name} cannot stand directly in a System, which has {', '.join(_PARTS_OF_A_SYSTEM)}"
-            )
+        if stray := next((each for each in tag.children() if each.name in _OFTEN_MISPLACED), None):
+            raise stray.error(f"a {stray.name} cannot stand directly in a System, which has {_PARTS_OF_A_SYSTEM}")
         elements = _by_name((child, self._element(child)) for child in tag.children("Elements/*"))
         connections = [self._connection(child) for child in tag.children("Connections/*")]
         dictionaries = {

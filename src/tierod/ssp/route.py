@@ -57,9 +57,5 @@ def carry(value: Any, route: Route, final: Unit | None) -> Any:
         if isinstance(hop.transformation, Relabelling):
             value = hop.transformation.entries.get(value, value)
         elif hop.transformation:
-            raise InputError(
-                f"a linear transformation needs a real number, not {value!r}"
-                if value
-                else "a linear transformation needs a real number"
-            )
+            raise InputError("a linear transformation needs a real number" + (f", not {value!r}" if value else ""))
     return value

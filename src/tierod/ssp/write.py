@@ -9,8 +9,7 @@ from lxml import etree
 from tierod import __version__
 from tierod.files import zipped
 from tierod.ssp import geometry
-from tierod.ssp.document import Component, Element, Linear, Parameter, Structure
-from tierod.ssp.read_structure import DEFAULT_VARIANT
+from tierod.ssp.document import DEFAULT_VARIANT, Component, Element, Linear, Parameter, Structure
 from tierod.text import printable
 from tierod.units import Unit
 from tierod.values import Quantity

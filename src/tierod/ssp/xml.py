@@ -1,12 +1,9 @@
 """XML elements by their local names, since files in the wild get namespaces wrong, with errors that give the line."""
 
-import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from math import isfinite
-from pathlib import Path
 from typing import Any, TypeVar
-from urllib.parse import unquote
 
 from lxml import etree
 
@@ -93,16 +90,3 @@ def finite(text: str) -> float:
 
 def truth(text: str) -> bool:
     return ["false", "true", "0", "1"].index(text.lower()) % 2 == 1
-
-
-def locate(source: str, base: Location, origin: str) -> Location:
-    """The file that a relative URI in `base` refers to."""
-    relative = unquote(source).replace("\\", "/")
-    if ":" in relative or relative.startswith("/") or "\0" in relative:
-        raise InputError(f"{origin}: the source '{source}' must be a relative path")
-    if len(relative) > 1000 or any(len(part.encode()) > 255 for part in relative.split("/")):
-        raise InputError(f"{origin}: the source '{source[:40]}...' is too long for a file's name")
-    path = Path(os.path.normpath(base.path.parent / relative))
-    if base.root and not path.is_relative_to(base.root):
-        raise InputError(f"{origin}: the source '{source}' lies outside the package")
-    return Location(path, os.path.normpath(Path(base.name).parent / relative), base.root)

@@ -6,8 +6,8 @@ from math import inf, isfinite, nextafter
 from typing import Any
 
 from tierod.analysis.calibration import Free
+from tierod.arguments import listed
 from tierod.errors import InputError
-from tierod.loading.settings import listed
 from tierod.master.network import Inlet, Network
 from tierod.model.variable import Range
 from tierod.values import coerce

@@ -10,7 +10,6 @@ from tierod.analysis.linear_model import LinearModel, state_space
 from tierod.errors import InputError
 from tierod.fmu.archive import Fmu
 from tierod.loading.design import Design
-from tierod.loading.progress import progress
 from tierod.loading.recipe import Recipe
 from tierod.loading.sources import Source
 from tierod.loading.system_source import system_source
@@ -21,8 +20,10 @@ from tierod.model.diagnosis import naming_the_line
 from tierod.model.instant import Instant, Values
 from tierod.model.model import Model, start_values
 from tierod.model.variable import Variable
+from tierod.progress import progress
 from tierod.ssp.document import Experiment
-from tierod.ssp.flatten import FlatSystem, Start
+from tierod.ssp.flatten import FlatSystem
+from tierod.ssp.wires import Start
 from tierod.studies.operating_point import on_the_road, operating_time, real, signals
 
 

@@ -6,14 +6,14 @@ from math import isfinite
 
 import numpy as np
 
-from tierod.analysis.stepped_sine import SteppedSine
 from tierod.errors import InputError
 from tierod.master.method import Method
 from tierod.master.network import Link, Network, Signal, Stimulus
 from tierod.master.simulation import Simulation
 from tierod.model.variable import Range, Variable
-from tierod.ssp.flatten import Port
+from tierod.ssp.wires import Port
 from tierod.studies.operating_point import commands, on_the_road, operating_time, real, signals
+from tierod.studies.stepped_sine import SteppedSine
 from tierod.values import coerce
 
 RESPONSES = ("yaw_rate", "lateral_acceleration", "sideslip", "link_travel", "handwheel_torque")

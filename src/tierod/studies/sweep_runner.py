@@ -12,14 +12,14 @@ from typing import Any
 import numpy as np
 
 from tierod.analysis.sweeps import STATISTICS, Row
-from tierod.errors import TierodError
+from tierod.errors import TierodError, warn
 from tierod.fmu.log import Log
 from tierod.isolation import send, unhurried
 from tierod.master.network import Member, Network
 from tierod.master.plan import algebraic_loops
 from tierod.master.result import Result
 from tierod.master.simulation import Simulation
-from tierod.ssp.flatten import Port
+from tierod.ssp.wires import Port
 from tierod.studies.sweep_job import Job, Values
 
 REPLAYED_STEPS = 200
@@ -148,9 +148,7 @@ class _Bench:
             if np.array_equal(again.table, opening.table, equal_nan=True):
                 return True
         self._runner.resets = False
-        logging.getLogger("tierod").warning(
-            "%s does not repeat a run after a reset, so each run gets new instances", opening.name
-        )
+        warn(f"{opening.name} does not repeat a run after a reset, so each run gets new instances")
         return False
 
     def close(self) -> None:

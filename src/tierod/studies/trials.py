@@ -7,7 +7,8 @@ from math import ceil
 
 import numpy as np
 
-from tierod.analysis.fitting import Array, Model
+from tierod.analysis.fitting import Model
+from tierod.arrays import Array
 from tierod.errors import RunError, TierodError
 from tierod.master.method import Method
 from tierod.master.network import Network

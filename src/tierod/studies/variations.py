@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tierod.analysis.designs import Levels, Normal, Span, Variation, check_size
+from tierod.arguments import listed
 from tierod.errors import InputError
-from tierod.loading.settings import listed
 from tierod.master.network import Network
 from tierod.model.variable import Range, Variable
-from tierod.ssp.flatten import Port
+from tierod.ssp.wires import Port
 from tierod.values import Quantity, as_quantity, coerce
 
 Vary = Mapping[str, Any] | str | Iterable[str]
@@ -73,10 +73,7 @@ def _variation(network: Network, name: str, given: Any) -> Variation:
 
 def as_shown(values: NDArray[Any], variable: Variable) -> NDArray[Any]:
     """A column of the table, with items by name."""
-    if variable.items:
-        names = {number: name for name, number in variable.items.items()}
-        return np.array([names[each] for each in values.tolist()])
-    return values.astype(variable.cast)
+    return np.array([*map(variable.worded, values.tolist())]) if variable.items else values.astype(variable.cast)
 
 
 class _Reader:

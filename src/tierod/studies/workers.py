@@ -1,6 +1,5 @@
 """The worker processes of a sweep on one machine. A crash or a hang costs one run, and a new process takes over."""
 
-import logging
 import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -15,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from tierod.analysis.sweeps import Row
-from tierod.errors import RunError
+from tierod.errors import RunError, warn
 from tierod.isolation import Child, Crashed, TimedOut
 from tierod.studies.sweep_job import Job, Values
 
@@ -54,7 +53,7 @@ class Workers:
                 for warning in each.warnings:
                     if warning not in warned and len(warned) < MAX_WARNINGS:
                         warned.add(warning)
-                        logging.getLogger("tierod").warning("%s", warning)
+                        warn(warning)
                 yield from each.rows
 
 

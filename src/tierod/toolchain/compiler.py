@@ -9,9 +9,9 @@ from functools import cache
 from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from tierod.errors import RunError
+from tierod.files import workspace
 from tierod.toolchain.cache import cached, digest, folder
 from tierod.toolchain.platforms import Platform
 
@@ -67,7 +67,7 @@ def _zig(target: str, flags: list[str], inputs: dict[str, bytes], output: str) -
     zig = package_folder("ziglang") / ("zig.exe" if os.name == "nt" else "zig")
     # Zig keys its C libraries, a minute's work for Windows, on the path to its own sources, and spells that path
     # relative to the working directory if it lies below. It never lies below a new folder.
-    with TemporaryDirectory(prefix="tierod-") as scratch:
+    with workspace() as scratch:
         for name, content in inputs.items():
             Path(scratch, name).write_bytes(content)
         headers = package_folder("fmpy") / "c-code"

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from tierod.api.pack import parameters_of
 from tierod.loading.bench_tables import is_table
 from tierod.master.network import Network
 from tierod.ssp.document import Parameter
-from tierod.ssp.flatten import Start
+from tierod.ssp.variables import parameters_of
+from tierod.ssp.wires import Start
 from tierod.ssp.write import parameter_set
 from tierod.values import Quantity
 

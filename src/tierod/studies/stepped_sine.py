@@ -7,7 +7,7 @@ from math import ceil
 import numpy as np
 
 from tierod.analysis.frequency_response import Complex, Point, fundamental
-from tierod.analysis.slopes import Array
+from tierod.arrays import Array
 from tierod.errors import InputError, RunError
 from tierod.master.method import Method
 from tierod.master.network import Link, Network, Stimulus
