@@ -87,10 +87,8 @@ class CurrentController(Machine):
         """PI control whose zero cancels the winding's pole, with the induced voltages fed forward."""
         references = self.references()
         errors = references[0] - self.current_d, references[1] - self.current_q
-        gains, integrals = (
-            (self.pole * self.inductance_d, self.pole * self.inductance_q),
-            (self.integral_d, self.integral_q),
-        )
+        gains = self.pole * self.inductance_d, self.pole * self.inductance_q
+        integrals = self.integral_d, self.integral_q
         induced = self.induced_voltage(self.speed, self.current_d, self.current_q)
         wanted = [
             gain * error + integral + forward

@@ -16,6 +16,5 @@ class Machine(Component):
 
     def induced_voltage(self, speed: float, current_d: float, current_q: float) -> tuple[float, float]:
         frequency = self.pole_pairs * speed
-        return -frequency * self.inductance_q * current_q, frequency * (
-            self.inductance_d * current_d + self.magnet_flux
-        )
+        flux_d, flux_q = self.inductance_d * current_d + self.magnet_flux, self.inductance_q * current_q
+        return -frequency * flux_q, frequency * flux_d

@@ -114,6 +114,5 @@ class Reducer(Component):
     @output("W", "Heat from friction and from the mesh's damping")
     def loss_power(self) -> float:
         spring, rate = self.mesh
-        return (self.load_torque - self.drive_force * self.radius) * self.motor_speed + (
-            self.drive_force - spring
-        ) * rate
+        loss_torque = self.load_torque - self.drive_force * self.radius
+        return loss_torque * self.motor_speed + (self.drive_force - spring) * rate

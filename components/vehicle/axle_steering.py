@@ -179,10 +179,8 @@ class AxleSteering(Axles):
     @output("rad", "Angle of wheel {}; the one on the inside of the turn has more", size=(Axles.axles, Side))
     def wheel_angle(self) -> list[list[float]]:
         # The turning centre lies where the normals of the first axle and, on average, of the unlinked ones meet.
-        tangents, free = (
-            [tan(steer) for steer in self.steer],
-            [where(role == Role.linked, 0.0, 1.0) for role in self.role],
-        )
+        tangents = [tan(steer) for steer in self.steer]
+        free = [where(role == Role.linked, 0.0, 1.0) for role in self.role]
         spread = sum(each * (tangents[0] - tangent) for each, tangent in zip(free, tangents, strict=True))
         lever = sum(each * distance for each, distance in zip(free, self.vehicle.distances, strict=True))
         curvature = where(lever > 0, spread / lever, (tangents[0] - tangents[-1]) / self.vehicle.distances[-1])

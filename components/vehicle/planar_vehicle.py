@@ -124,11 +124,8 @@ class PlanarVehicle(Axles):
         """The tyres' force along x and y, and their yaw moment."""
 
         def on_body(axle: int, side: int) -> tuple[float, float, float]:
-            (along, across), (x, y), steer = (
-                self.tyres[axle][side].force,
-                self.lever(axle, side),
-                self.steer[axle][side],
-            )
+            along, across = self.tyres[axle][side].force
+            (x, y), steer = self.lever(axle, side), self.steer[axle][side]
             forward, left = along * cos(steer) - across * sin(steer), along * sin(steer) + across * cos(steer)
             return forward, left, x * left - y * forward
 

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping
 from fnmatch import fnmatchcase
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
 from tierod.errors import InputError, unknown
@@ -21,6 +22,10 @@ Settings = Mapping[str, Any] | None
 
 def listed(names: Names) -> list[str]:
     return [names] if isinstance(names, str) else list(names or ())
+
+
+def paths(files: Files) -> list[Path]:
+    return [Path(each) for each in ([files] if isinstance(files, str | PathLike) else files or ())]
 
 
 def expanded(patterns: Iterable[str], known: Collection[str], among: Collection[str], problem: str) -> list[str]:

@@ -6,11 +6,11 @@ import uuid
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tierod.errors import InputError, RunError
+from tierod.errors import InputError, RunError, warn
 
 MAX_TEXT_BYTES = 256 * 2**20
 MAX_UNPACKED_BYTES = 16 * 2**30
@@ -42,8 +42,14 @@ def check_destination(file: str | os.PathLike[str] | None, *suffixes: str) -> No
 
 def check_not_read(output: str | os.PathLike[str] | None, *sources: object) -> None:
     for source in (each for each in sources if isinstance(each, str | os.PathLike)):
-        if output and os.path.realpath(source) == os.path.realpath(output):
-            raise InputError(f"the output would overwrite {source}, which this command reads")
+        with suppress(OSError, ValueError):  # One of them is no file.
+            if output and Path(source).samefile(output):
+                raise InputError(f"the output would overwrite {source}, which this command reads")
+
+
+def partial(output: str | os.PathLike[str]) -> Path:
+    """Where work that ended early goes, so that it replaces no whole result."""
+    return Path(output).with_suffix(".partial" + Path(output).suffix)
 
 
 @contextmanager
@@ -65,6 +71,13 @@ def write(path: Path, content: bytes) -> Path:
     with replacing(path) as scratch:
         scratch.write_bytes(content)
     return path
+
+
+def write_editable(path: Path, content: bytes) -> None:
+    """A file that users edit by hand, so an earlier one that differs is kept beside it."""
+    if path.is_file() and (earlier := read(path)) != content:
+        warn(f"the earlier {path} is now {write(path.with_name(path.name + '.bak'), earlier)}")
+    write(path, content)
 
 
 def write_new(contents: Mapping[Path, bytes]) -> None:

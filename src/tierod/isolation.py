@@ -5,6 +5,7 @@ and answers on its standard output, and moves both out of the way before any for
 """
 
 import gc
+import logging
 import os
 import pickle
 import signal
@@ -20,9 +21,12 @@ from queue import Empty, SimpleQueue
 from tempfile import TemporaryDirectory
 from typing import IO, Any, TypeVar
 
-from tierod.errors import InputError, RunError, TierodError
+from tierod.errors import InputError, RunError, TierodError, logger, warn
 
 T = TypeVar("T")
+
+TIME_LIMIT = 30.0  # s, unless the user gives another.
+MAX_WARNINGS = 20
 
 _BOOT = "import sys; sys.path[:] = sys.argv[1:]; del sys.argv[1:]; import tierod.isolation as i; i._serve()"
 _GREETING = b"tierod answers from here on\n"
@@ -33,12 +37,20 @@ _channel: IO[bytes] | None = None  # Only in a child.
 _writing = threading.Lock()
 
 
-class Crashed(RunError):
-    """The child ended without an answer."""
+class Lost(RunError):
+    """The child gave no answer. `what` says what became of it."""
+
+    def __init__(self, name: str, what: str) -> None:
+        super().__init__(f"{name} {what}")
+        self.what = what
 
 
-class TimedOut(RunError):
-    """The child was silent for too long, and was killed."""
+class Crashed(Lost):
+    """It ended."""
+
+
+class TimedOut(Lost):
+    """It was silent for too long, and was killed."""
 
 
 def check_time_limit(seconds: float) -> None:
@@ -46,16 +58,10 @@ def check_time_limit(seconds: float) -> None:
         raise InputError(f"the time limit is {seconds!r}, but must be a positive number of seconds")
 
 
-def isolated(
-    function: Callable[..., T],
-    *arguments: Any,
-    time_limit: float | None = None,
-    on_message: Callable[[Any], object] | None = None,
-    name: str = "the child process",
-) -> T:
+def isolated(function: Callable[..., T], *arguments: Any, **keywords: Any) -> T:
     """One call in a child of its own. See `Child.call`."""
     with closing(Child()) as child:
-        return child.call(function, *arguments, time_limit=time_limit, on_message=on_message, name=name)
+        return child.call(function, *arguments, **keywords)
 
 
 def send(message: Any) -> None:
@@ -101,7 +107,8 @@ class Child:
         function: Callable[..., T],
         *arguments: Any,
         time_limit: float | None = None,
-        on_message: Callable[[Any], object] | None = None,
+        on_message: Callable[[Any], object] = lambda message: None,
+        on_warning: Callable[[str], object] = warn,
         name: str = "the child process",
     ) -> T:
         """Call a module-level function, and return its result or raise its error.
@@ -113,16 +120,19 @@ class Child:
         task = pickle.dumps((function, arguments))
         with suppress(OSError, ValueError):  # It has died or been closed already, which `_receive` finds.
             _write(self.process.stdin, task)
-        limit = patient = time_limit and max(time_limit, _START_UP)
+        limit = patient = max(time_limit or inf, _START_UP)
+        heard = time.monotonic()
         while True:
-            match self._receive(limit):
+            match self._receive(heard + limit):
+                case "warning", message:
+                    on_warning(message)
+                    continue  # An FMU can hang and go on complaining.
                 case "ready", _:
-                    limit = time_limit
+                    limit = time_limit or inf
                 case "busy", _:
                     limit = patient
                 case "message", message:
-                    if on_message:
-                        on_message(message)
+                    on_message(message)
                 case "result", result:
                     return result  # type: ignore[no-any-return]
                 case "error", (kind, words, attributes):
@@ -131,9 +141,10 @@ class Child:
                     raise error
                 case "silence", _:
                     self._kill()
-                    raise TimedOut(f"{name} was silent for longer than the time limit of {limit:g} s")
+                    raise TimedOut(name, f"hung for longer than the time limit of {limit:g} s")
                 case _:
-                    raise Crashed(f"{name} {self._ending()}")
+                    raise Crashed(name, self._ending())
+            heard = time.monotonic()
 
     def close(self) -> None:
         self._kill()
@@ -142,9 +153,8 @@ class Child:
             self.process.stdin.close()
         self.scratch.cleanup()
 
-    def _receive(self, limit: float | None) -> tuple[str, Any]:
-        began = time.monotonic()
-        while limit is None or time.monotonic() - began < limit:
+    def _receive(self, deadline: float) -> tuple[str, Any]:
+        while time.monotonic() < deadline:
             try:
                 answer = self._answers.get(timeout=0.05)  # Short, since Windows reads Ctrl-C only between waits.
             except Empty:
@@ -203,6 +213,19 @@ def _read(pipe: IO[bytes]) -> Iterator[bytes]:
         yield content
 
 
+class _Warnings(logging.Handler):
+    """Passes a call's first few warnings to the parent, each once."""
+
+    def __init__(self) -> None:
+        super().__init__(logging.WARNING)
+        self.passed: set[str] = set()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if len(self.passed) < MAX_WARNINGS and (message := record.getMessage()) not in self.passed:
+            self.passed.add(message)
+            _answer("warning", message)
+
+
 def _serve() -> None:
     """The child's main function."""
     global _channel
@@ -213,8 +236,10 @@ def _serve() -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     _channel.write(_GREETING)
     threading.Thread(target=_follow_parent, args=[lifeline, tasks], daemon=True).start()
+    logger.addHandler(warnings := _Warnings())
     while True:
         function, arguments = pickle.loads(tasks.get())
+        warnings.passed.clear()
         _answer("ready", None)
         try:
             _answer("result", function(*arguments))

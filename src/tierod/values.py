@@ -2,13 +2,14 @@
 
 import re
 import sys
+from collections.abc import Iterable
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
-from tierod.errors import InputError, unknown
+from tierod.errors import InputError, unknown, warn
 from tierod.model.variable import Variable
 from tierod.units import Unit, conversion
 
@@ -49,6 +50,16 @@ def coerce(value: Any, variable: Variable, unit: Unit | None = None, name: str =
     if not variable.accepts(float(number)):
         raise InputError(name + variable.refusal(float(number)).removeprefix(variable.name))
     return float(number)
+
+
+def check_reach(values: Iterable[float], variable: Variable, subject: str) -> None:
+    """An input saturates without a word, which would hide a value in the wrong unit, such as steering in degrees."""
+    limits = variable.range
+    excess, value = max((max(limits.low - each, each - limits.high), each) for each in values)
+    if excess > limits.high - limits.low:
+        raise InputError(f"{subject} {value:g}, but it must be {limits}: is it in another unit?")
+    if excess > 0:
+        warn(f"{subject} {value:g}, but it should be {limits}")
 
 
 def as_quantity(value: Any, name: str) -> Quantity:

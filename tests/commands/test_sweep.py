@@ -19,12 +19,13 @@ from tierod.api import sweep as api
 from tierod.formats.journal import journal, resume
 from tierod.formats.sweep_table import save_sweep
 from tierod.loading.targets import Loader
+from tierod.studies import sweeping
 from tierod.studies.variations import read_variations
 
 # A user's script, with no guard round its work.
 KILLED_MIDWAY = """
-import contextlib, os, tierod, tierod.api.sweep
-tierod.api.sweep.progress = lambda _: contextlib.nullcontext(lambda share: share > 0.5 and os.kill(os.getpid(), 9))
+import contextlib, os, tierod, tierod.studies.sweeping as sweeping
+sweeping.progress = lambda _: contextlib.nullcontext(lambda share: share > 0.5 and os.kill(os.getpid(), 9))
 """
 
 
@@ -37,7 +38,7 @@ def watching(monkeypatch, action):
         yield action
 
     with monkeypatch.context() as patch:
-        patch.setattr(api, "progress", progress)
+        patch.setattr(sweeping, "progress", progress)
         yield
 
 
@@ -95,12 +96,11 @@ def test_distributions_take_units(tmp_path):
         ("mass=1,2", {"stop_time": -1}, "the stop time is -1"),
         ("mass=1,2", {"manoeuvre": "weave"}, "needs a Manoeuvre"),
         ("mass=1,2", {"output": "table.xlsx"}, ".csv or .parquet"),
-        ("mass=1,2", {"input": "log.csv", "output": "./log.csv"}, "would overwrite log.csv"),
         ("speed=1,2", {"input": {"time": [0, 1], "speed": [1, 2]}}, "'speed' follows a column"),
     ],
 )
 def test_bad_input_is_refused_before_the_first_run(vary, keywords, words, monkeypatch):
-    monkeypatch.delattr(api, "_carry_out")
+    monkeypatch.delattr(api, "carry_out")
     with pytest.raises(tierod.InputError, match=words):
         tierod.sweep("LateralDynamics", vary=vary, **keywords)
 

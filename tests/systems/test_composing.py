@@ -11,7 +11,7 @@ from support import probes
 from support.driving import built
 from support.foreign import foreign, foreign_fmu
 from support.supplier import TheirActuator
-from support.systems import binding, bindings, ssd, wire
+from support.systems import binding, bindings, component, connector, ssd, wire
 
 MAP = """
 [actuator]
@@ -125,6 +125,19 @@ def test_a_map_carries_gains_offsets_and_bindings_and_lists_what_is_left(caplog)
     result = tierod.run(file, replace={"b": foreign_fmu("new.fmu")}, map="m.toml")
     assert (result["b.y"][-1], result["c.y"][-1], result["b.out"][-1]) == (105, 25, 25)
     assert "nothing called 'b.colour'" in caplog.text
+
+
+def test_a_package_keeps_the_systems_inputs_with_their_units_and_start_values(caplog):
+    gains = [component(name, "Gain", bindings(binding({"u": 0.5}))) for name in "ab"]
+    inputs = [connector("plain", "input", "m"), connector("fine", "input", "mm")]
+    package = tierod.pack(ssd(gains, [wire("plain", "a.u"), wire("fine", "b.u")], inputs), platform="host")
+    assert "feeds 0 to plain, fine" in caplog.text
+    for given, expected in ({}, [1, 1]), ({"plain": 2, "fine": 30}, [4, 0.06]):
+        result = tierod.run(package, set=given, stop_time=0.01)
+        assert [result["a.y"][-1], result["b.y"][-1]] == pytest.approx(expected)
+    rows = simulate_ssp(str(package.absolute()), 0, 0.01, 1e-3, input={"plain": lambda t: 2, "fine": lambda t: 30})
+    assert [rows["a.y"][-1], rows["b.y"][-1]] == pytest.approx([4, 0.06])
+    assert not [each for each in tierod.check(package) if each.status == "fail"]
 
 
 def test_a_package_relabels_by_adapter_and_says_what_it_cannot_carry(caplog):

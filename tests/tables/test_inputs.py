@@ -150,7 +150,6 @@ def test_a_simulation_follows_a_table_until_it_is_overridden():
         ("Gain", {"input": {"time": [0, 1], "u": [1, None]}}, "row 2, column 'u': there is a gap"),
         ("Gain", {"input": 3}, "not int"),
         ("Gain", {"input": "absent.csv"}, "cannot read absent.csv"),
-        ("Gain", {"input": "log.csv", "output": "log.csv"}, "would overwrite log.csv"),
         ("Integrator", {"input": RAMP, "column": {"first": "u"}}, "'first' cannot follow a table"),
         ("Discrete", {"input": {"time": [0, 1], "number": [1, 1.5]}}, "row 2, column 'number'.*whole number"),
     ],

@@ -155,7 +155,7 @@ def test_an_assertion_that_could_not_fail_is_refused(step):
 
 
 def test_figures_that_are_no_numbers(run_system):
-    stop = run_system("braking_car", manoeuvre="braking", stop_time=1.5)
+    stop = run_system("braking_car", manoeuvre="braking", set={"manoeuvre.brake_command": 0.01})
     with pytest.raises(AssertionError, match=r"locked_wheels is .*, but should be spare"):
         stop.assert_figure("locked_wheels", "spare")
     with pytest.raises(AssertionError, match="not a finite number"):

@@ -89,9 +89,8 @@ class Comparison:
         count = f"{len(self.signals)} signal{'s' * (len(self.signals) > 1)}"
         if self.passed:
             return f"{self.result} matches {self.reference} in {count}"
-        return f"{self.result} differs from {self.reference}" + f" in {len(self.failures)} of {count}" * bool(
-            self.failures
-        )
+        where = f" in {len(self.failures)} of {count}" if self.failures else ""
+        return f"{self.result} differs from {self.reference}{where}"
 
     def __bool__(self) -> bool:
         return self.passed

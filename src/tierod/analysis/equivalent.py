@@ -140,9 +140,8 @@ class Equivalent:
             return Place(node, name).read(now)
 
         def stepped(method: str, states: Any, h: float) -> Iterator[tuple[str, Any]]:
-            self.notes[f"{node.component.__name__} has no equivalent(), so its {method}() is linearised as it is."] = (
-                None
-            )
+            note = f"{node.component.__name__} has no equivalent(), so its {method}() is linearised as it is."
+            self.notes[note] = None
             for name, end in named_states(node, method, states).items():
                 change = end - present(name)  # It is the rate at the middle of the step, times h.
                 yield name, self._rate(present(name)) - change / h + self._rate(change) / 2

@@ -77,12 +77,8 @@ def state_space(equations: Array, outputs: Array, names: Sequence[str]) -> tuple
     free = np.concatenate([moves, np.ones(size - count, bool)])
     spread = np.eye(size)[:, free]
     spread[~free] = _solve(by_value[~moves][:, ~free], -by_value[~moves][:, free], names, ~moves)
-    by_value, by_rate, seen, n = (
-        by_value[moves] @ spread,
-        by_rate[moves] @ spread,
-        outputs[:, :size] @ spread,
-        moves.sum(),
-    )
+    by_value, by_rate = by_value[moves] @ spread, by_rate[moves] @ spread
+    seen, n = outputs[:, :size] @ spread, moves.sum()
     solved = _solve(by_rate[:, :n], -np.hstack([by_value, by_rate[:, n:]]), names, moves)
     a, b, by_input_rate = np.split(solved, [n, n + size - count], axis=1)
     # The state less its share of the input, x - by_input_rate u, moves without u'.

@@ -1,11 +1,9 @@
 """tierod check"""
 
-import logging
 import os
 import posixpath
 import tempfile
 from collections.abc import Iterator
-from logging.handlers import BufferingHandler
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -83,22 +81,26 @@ def _system(path: Path, idle: list[str], time_limit: float) -> Iterator[Verdict]
     ]:
         yield Verdict("system run", "skip", f"not every component is an FMU that runs here: {some(obstacles)}")
         return
+    warnings: list[str] = []
     try:
-        yield from isolated(_run_briefly, path.absolute(), about, time_limit=time_limit, name="the system")
+        success, failures = isolated(
+            _run_briefly, path.absolute(), about, time_limit=time_limit, on_warning=warnings.append, name="the system"
+        )
     except TierodError as error:
         yield Verdict("system run", "fail", str(error).replace(str(path.absolute()), str(path)))
+    else:
+        yield from judged(
+            "system run", success, failures, [each.replace(str(path.absolute()), path.name) for each in warnings]
+        )
 
 
-def _run_briefly(path: Path, about: dict[str, Any]) -> list[Verdict]:
-    """In a child process."""
+def _run_briefly(path: Path, about: dict[str, Any]) -> tuple[str, list[str]]:
+    """In a child process. Gives what was done, and what was wrong."""
     run = tierod.run
     send("imported")  # Which restarts the time limit.
     os.chdir(tempfile.gettempdir())  # Some FMUs write files where they run.
-    logged = BufferingHandler(1000)
-    logging.getLogger("tierod").addHandler(logged)
     stop = (about["start_time"] or 0.0) + _STEPS * (about["step"] or 1e-3)
     result = run(path, stop_time=stop if about["stop_time"] is None else min(stop, about["stop_time"]))
     broken = [name for name in result if not np.isfinite(result[name]).all()]
-    warnings = dict.fromkeys(record.getMessage().replace(str(path), path.name) for record in logged.buffer)
-    success = f"{len(result.time) - 1} steps to {result.time[-1]:g} s"
-    return judged("system run", success, [f"some signals are not finite: {some(broken)}"] * bool(broken), [*warnings])
+    failures = [f"some signals are not finite: {some(broken)}"] if broken else []
+    return f"{len(result.time) - 1} steps to {result.time[-1]:g} s", failures

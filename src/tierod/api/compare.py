@@ -48,9 +48,11 @@ def compare(
     if not partners:
         both = f"one has {some(ours.signals, 5)}, and the other {some(theirs.signals, 5)}"
         raise InputError(f"{ours.name} and {theirs.name} have no signal in common: {both}")
-    if not isinstance(tolerance, Mapping) and tolerance is not None:
-        tolerance = {names[0] if len(names) == 1 and signal else "*": tolerance}
-    if (every := as_quantity((tolerance or {}).get("*", 0), "the tolerance")).number > 0 and not every.unit:
+    tolerance = _by_pattern(tolerance)
+    if signal and len(names) == 1 and "*" in tolerance:
+        tolerance[names[0]] = _by_signal(tolerance, theirs)[names[0]]
+        del tolerance["*"]
+    if (every := as_quantity(tolerance.get("*", 0), "the tolerance")).number > 0 and not every.unit:
         number = f"{every.number:g}"
         raise InputError(
             f"a tolerance of {number} for every signal is ambiguous: give a share of each signal's range, as in "
@@ -112,9 +114,13 @@ def _partners(ours: SignalTable, theirs: SignalTable) -> dict[str, str]:
     return {name: each[0] for name, each in found.items() if len(each) == 1}
 
 
+def _by_pattern(given: Tolerances) -> dict[str, float | str]:
+    return dict(given) if isinstance(given, Mapping) else {} if given is None else {"*": given}
+
+
 def _by_signal(given: Tolerances, table: SignalTable) -> dict[str, float | str]:
     """A name beats a pattern, and a longer pattern a shorter one."""
-    values = given if isinstance(given, Mapping) else {} if given is None else {"*": given}
+    values = _by_pattern(given)
     patterns = sorted(values, key=lambda pattern: (pattern in table.signals, len(pattern)))
     return {name: values[pattern] for pattern in patterns for name in chosen(pattern, table.signals, table.name)}
 

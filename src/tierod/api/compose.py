@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -38,13 +38,19 @@ class _Part:
     variables: Mapping[str, Variable]
     units: Mapping[str, Unit | None]
     options: Mapping[str, Any]
-    values: dict[str, float | str]
+    step: float | None
+    values: dict[str, float | str] = field(default_factory=dict)
 
 
 class System(Design):
-    """A system composed in Python. Any call that takes a system's file takes it too."""
+    """A system composed in Python. Any call that takes a system's file takes it too.
 
-    def __init__(self, name: str, description: str = "", *, stop_time: float | None = None, step: float = 1e-3) -> None:
+    Its step is by default 1 ms, or the shortest that one of its components asks for.
+    """
+
+    def __init__(
+        self, name: str, description: str = "", *, stop_time: float | None = None, step: float | None = None
+    ) -> None:
         self.name, self.description, self._experiment = name, description, Experiment(0.0, stop_time, step)
         self._parts: dict[str, _Part] = {}
         self._feeds: dict[Port, Connection] = {}
@@ -58,14 +64,18 @@ class System(Design):
             with workspace() as folder:
                 about = Fmu.unpack(path, str(path), folder).description
             units = {key: about.unit_of(key) for key in about.variables}
-            self._parts[name] = _Part(source, Location(path.absolute(), str(path)), about.variables, units, {}, {})
+            self._parts[name] = _Part(
+                source, Location(path.absolute(), str(path)), about.variables, units, {}, about.step
+            )
         else:
             found = find_source(source)
             model = found.model([Start(*each) for each in settings.items()], f"{name}.")[0]
             options = {key: model.options[key] for key in settings if key in options_of(found.component)}
             found = replace(found, starts=[*found.starts, *(Start(*each) for each in options.items())])
             units = {each.name: Unit.named(each.unit) for each in model.variables}
-            self._parts[name] = _Part(source, found, {each.name: each for each in model.variables}, units, options, {})
+            self._parts[name] = _Part(
+                source, found, {each.name: each for each in model.variables}, units, options, model.step
+            )
         try:
             self._bind(name, {key: value for key, value in settings.items() if key not in self._parts[name].options})
         except InputError:
@@ -134,7 +144,9 @@ class System(Design):
         system = document.System(
             name=self.name, connectors=self._own, bindings=[Binding(values)], elements=elements, connections=connections
         )
-        return Structure(self.name, system, self._experiment, self.description)
+        step = min([1e-3, *(part.step for part in self._parts.values() if part.step)])
+        experiment = replace(self._experiment, step=step) if self._experiment.step is None else self._experiment
+        return Structure(self.name, system, experiment, self.description)
 
     def source(self, name: str, component: Component) -> Source | Location:
         return self._parts[name].source

@@ -15,10 +15,12 @@ from tierod.arrays import Array
 from tierod.errors import InputError, unknown, warn
 from tierod.files import workspace
 from tierod.formats.tables import SignalTable
+from tierod.loading.columns import Columns, matched, table_of
 from tierod.loading.design import AnyTarget
-from tierod.loading.inputs import Columns, converted, driven, matched, table_of
+from tierod.loading.inputs import converted, driven
 from tierod.loading.recipe import Recipe
-from tierod.loading.replacement import Replace, replacements
+from tierod.loading.replacement import Replace
+from tierod.loading.request import Request
 from tierod.loading.settings import given
 from tierod.loading.targets import Loader
 from tierod.master.method import Method
@@ -26,7 +28,7 @@ from tierod.master.network import Network
 from tierod.progress import progress
 from tierod.studies.fitted_set import fitted_set
 from tierod.studies.free import FreeNames, free_parameters
-from tierod.studies.trials import TIMINGS, Trials
+from tierod.studies.trials import Trials
 from tierod.text import some
 
 
@@ -55,11 +57,9 @@ def fit(
     """
     files.check_destination(output, ".ssv")
     files.check_destination(report, ".html")
-    if between_rows not in (None, *TIMINGS):
-        raise InputError(f"--between-rows is '{between_rows}', but must be one of {', '.join(TIMINGS)}")
-    settings, table = given(set, parameters), table_of(input, column)
+    request, table = Request(target, set, parameters, replace, map), table_of(input, column)
     with workspace() as folder:
-        loaded = Loader(folder, Recipe(backend=backend)).load(target, settings, replacements(replace, map))
+        loaded = request.load(Loader(folder, Recipe(backend=backend)))
         network, titles = _compared(loaded, table, column, listed(match), list(set or ()))
         measured = np.column_stack([converted(network, name, table, title) for name, title in titles.items()])
         unknowns = free_parameters(network, free)
@@ -77,7 +77,7 @@ def fit(
             signals = [changed(each.variable, name=name) for name, each in network.signals.items()]
             found = calibrate(network.name, models, unknowns, time, signals, measured[rows])
         if output:
-            files.write(Path(output), fitted_set(loaded, settings, found.values))
+            files.write_editable(Path(output), fitted_set(loaded, given(set, request.parameters), found.values))
     for warning in found.warnings:
         warn(warning)
     if report:
@@ -86,7 +86,7 @@ def fit(
         facts = {"Log": table.name, "Time": f"{time[0]:g} to {time[-1]:g} s", "Step": f"{method.step:g} s"}
         facts |= {"Driven": ", ".join(network.stimulus.columns) or "nothing", "Between rows": found.between_rows}
         facts |= {"Runs": f"{runs.count}, of which {runs.failed} failed" if runs.failed else str(runs.count)}
-        fit_page(found, facts | {name: str(value) for name, value in (set or {}).items()}).save(Path(report))
+        fit_page(found, facts | request.facts).save(Path(report))
     return found
 
 
@@ -116,5 +116,4 @@ def _output(word: str, outputs: Mapping[str, str], table: SignalTable) -> str:
 def _step(network: Network, time: Array) -> float:
     """The target's own, or the log's where that is shorter, so that no row of it is passed over."""
     own, logged = network.experiment.with_choices().step, float(f"{np.median(np.diff(time)):.3g}")
-    adapts = all(network.described(name).takes_any_step for name in network.members)
-    return logged if adapts and 0 < logged < own else own
+    return logged if network.takes_any_step and 0 < logged < own else own

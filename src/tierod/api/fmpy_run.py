@@ -1,5 +1,7 @@
 """A run in FMPy's own master."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from tierod import files
@@ -21,6 +23,7 @@ MAX_VALUES = 2**28  # FMPy keeps its rows as Python objects.
 
 def run_in_fmpy(network: Network, method: Method, stop_time: float, loader: Loader) -> Result:
     """FMPy's rows, labelled with the times that they belong to, after a first row from our initialisation."""
+    replace(method, master="jacobi").ticks(network)  # Refuses a step that is too long for held inputs.
     clock = Clock(method.start_time, method.step)
     count, short = clock.ticks_to(stop_time)
     if short:
@@ -31,7 +34,7 @@ def run_in_fmpy(network: Network, method: Method, stop_time: float, loader: Load
         if network.variable(network.signals[name].link.source).causality != "output":
             raise InputError(f"FMPy's master records only outputs, and '{name}' is none")
     times = Times(method.start_time, stop_time, method.step)
-    file = files.write(loader.folder / "system.ssp", packed(adapted(network, loader), times))
+    file = files.write(loader.folder / "system.ssp", packed(adapted(replace(network, inlets={}), loader), times))
     with Simulation(network, method) as simulation:
         table = np.repeat(simulation.run(method.start_time).table, 1 + count, axis=0)
     for row in table[1:]:

@@ -36,7 +36,8 @@ def info(target: AnyTarget, *, set: Settings = None, parameters: Files = None, o
     with workspace() as folder:
         is_system = isinstance(target, Design) or system_path(target)
         is_fmu = not isinstance(target, Design) and fmu_path(target)
-        network = Loader(folder).load(target, settings) if output or is_fmu or (is_system and settings) else None
+        loader = Loader(folder)
+        network = loader.load(target, settings) if output or is_fmu or (is_system and settings) else None
         if isinstance(target, Design):
             found = _system(target.structure)
         elif path := system_path(target):
@@ -47,8 +48,9 @@ def info(target: AnyTarget, *, set: Settings = None, parameters: Files = None, o
             found = _fmu(network)
         else:
             found = _model(find_source(target).model(settings)[0])
-    if output and network:
-        files.write(Path(output), parameter_set(network.name, list(_parameters(network))))
+        if output and network:
+            options = _options(network, loader.load(target, [])) if settings else ()
+            files.write_editable(Path(output), parameter_set(network.name, [*options, *_parameters(network)]))
     return found
 
 
@@ -78,6 +80,13 @@ def _variable(variable: Variable, start: Any = None) -> Info:
         "range": ", ".join(variable.items) or str(limits),
         "description": variable.description,
     }
+
+
+def _options(network: Network, plain: Network) -> Iterator[Parameter]:
+    """Those that the user has changed, since the parameters hold only with them."""
+    for (name, member), usual in zip(network.members.items(), plain.members.values(), strict=True):
+        for key in (key for key, value in member.options.items() if value != usual.options[key]):
+            yield Parameter(network.label(Port(name, key)), str(member.options[key]), "String", "A build option")
 
 
 def _parameters(network: Network) -> Iterator[Parameter]:

@@ -13,6 +13,7 @@ from tierod.errors import InputError, warn
 from tierod.files import workspace
 from tierod.formats.linear import MODEL_SUFFIXES, save_model
 from tierod.loading.design import AnyTarget, Design, open_design
+from tierod.loading.request import Request
 from tierod.loading.settings import given
 from tierod.loading.sources import Source, find_source
 from tierod.loading.targets import Loader, fmu_path
@@ -36,7 +37,8 @@ def linearize(
     """A, B, C and D from each `input` to each `response`, at the start or after running to the time `at`."""
     files.check_destination(output, *MODEL_SUFFIXES)
     files.check_destination(report, ".html")
-    settings, inputs, outputs = given(set, parameters), listed(input), listed(response)
+    request = Request(target, set, parameters)
+    settings, inputs, outputs = given(set, request.parameters), listed(input), listed(response)
     with workspace() as folder:
         if design := open_design(target, folder):
             _check_sources(design)
@@ -55,7 +57,7 @@ def linearize(
     if report:
         from tierod.report.linear_pages import model_page
 
-        model_page(model, {name: str(value) for name, value in (set or {}).items()}).save(Path(report))
+        model_page(model, request.facts).save(Path(report))
     return model
 
 

@@ -12,12 +12,11 @@ from tierod.loading.catalogue import systems
 from tierod.loading.design import Design
 from tierod.loading.package import packed
 from tierod.loading.recipe import Recipe
-from tierod.loading.replacement import Replace, replacements
-from tierod.loading.settings import given
+from tierod.loading.replacement import Replace
+from tierod.loading.request import Request
 from tierod.loading.sources import identifier, system_path
 from tierod.loading.targets import Loader
 from tierod.master.network import Network
-from tierod.ssp.wires import Port
 
 
 def pack(
@@ -34,26 +33,32 @@ def pack(
     if not (isinstance(system, Design) or system_path(system)):
         raise InputError(unknown("there is no .ssd file, .ssp file or system", str(system), systems()))
     files.check_destination(output, ".ssp")
+    request = Request(system, set, parameters, replace, map)
     with workspace() as folder:
         loader = Loader(folder, Recipe.for_delivery(platform), build_in=True)
-        network = adapted(loader.load(system, given(set, parameters), replacements(replace, map)), loader)
+        network = adapted(request.load(loader), loader)
+        output = output or Path("fmus", identifier(network.name, "System") + ".ssp")
+        request.check_not_read(output, str(system).rpartition("#")[0])
         content = packed(network, network.experiment.with_choices())
+        for fmu in dict.fromkeys(member.fmu for member in network.members.values()):
+            if missing := [each.folder for each in loader.recipe.platforms or () if each.folder not in fmu.platforms]:
+                warn(f"{fmu.name} is a finished FMU, and has no binary for {', '.join(missing)}")
     for shortfall in _shortfalls(network):
         warn(shortfall)
-    return files.write(Path(output or Path("fmus", identifier(network.name, "System") + ".ssp")), content)
+    return files.write(Path(output), content)
 
 
 def _shortfalls(network: Network) -> Iterator[str]:
     """What the package holds, but FMPy's master will not do."""
-    foreign = (Port(name, key) for name, each in network.members.items() if not each.built_in for key in each.starts)
-    if ignored := [str(port) for port in foreign if port not in network.sources]:
+    fed = {*network.sources, *(link.target for inlet in network.inlets.values() for link in inlet.links)}
+    if ignored := [str(port) for port in network.starts if not (network.members[port.element].built_in or port in fed)]:
         yield f"the values of {', '.join(ignored)} are only in the SSV file, which FMPy's simulate_ssp ignores"
     for link in network.links:
         target = network.variable(link.target)
         if target.type == "String" or target.causality != "input":
             yield f"FMPy's simulate_ssp cannot carry the connection from {link.source} to {link.target}"
-    if inputs := [name for name, inlet in network.inlets.items() if inlet.variable.causality == "input"]:
-        yield f"the system's own inputs ({', '.join(inputs)}) are left out, and what they fed keeps its start value"
+    if inputs := [name for name in network.inlets if network.start_value(name)]:
+        yield f"unless it is given input, FMPy's simulate_ssp feeds 0 to {', '.join(inputs)}, and not the start value"
     step = network.experiment.with_choices().step
     for name in network.members:
         about = network.described(name)

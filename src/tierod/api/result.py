@@ -1,22 +1,13 @@
 """A result as users get it: it knows what made it, and saves and plots itself."""
 
-import hashlib
 import html
 from collections.abc import Iterable
-from dataclasses import asdict, replace
-from pathlib import PureWindowsPath
 from typing import Any
 
-import numpy as np
-
-import tierod
-from tierod.arguments import File, Names, expanded, listed
+from tierod.arguments import File, expanded
 from tierod.errors import InputError
 from tierod.master import result
-from tierod.master.method import Method
-from tierod.master.network import Link, Network, Signal
 from tierod.master.recording import copied
-from tierod.ssp.wires import Port
 
 MAX_PLOTS = 40
 
@@ -75,40 +66,3 @@ class Result(result.Result):
         """A system's own outputs, or else the first signals."""
         signals = list(self)[1:]
         return ([name for name in signals if "." not in name] or signals)[:MAX_PLOTS]
-
-
-def recording(network: Network, record: Names) -> Network:
-    """The network with only these signals in its result. A wildcard picks among the outputs."""
-    if not listed(record):
-        return network
-    known = [*network.signals, *network.inlets, *network.ports]
-    wanted = [name for name in listed(record) if name != "time"]
-    names, outputs = expanded(wanted, known, list(network.signals), f"{network.name} has no signal"), {}
-    for name in (each for each in names if each not in network.outputs):
-        if inlet := network.inlets.get(name):
-            link = inlet.links[0]
-            back = Link(link.target, Port("", name), 1 / link.factor, -link.offset / link.factor)
-            outputs[name] = Signal(back, inlet.variable)
-        if (inlet.variable if inlet else network.variable(network.port(name))).type == "String":
-            raise InputError(f"'{name}' is text, and a result holds numbers")
-    return replace(network, recorded=names, outputs={**network.outputs, **outputs})
-
-
-def provenance(network: Network, method: Method, values: dict[Port, float | str] | None = None) -> dict[str, Any]:
-    """What made a run, as JSON holds it. `values` are start values beyond the network's."""
-    members = network.members.items()
-    starts = {Port(name, key): value for name, member in members for key, value in member.starts.items()}
-    # Only the file's name is kept, whichever slashes its path has.
-    file_names = {fmu: PureWindowsPath(fmu.name).name for fmu in {each.fmu for _, each in members}}
-    fmus = {name: {"file": file_names[each.fmu], "sha256": each.fmu.sha256} for name, each in members}
-    stimulus = network.stimulus
-    return {
-        "tierod": tierod.__version__,
-        "fmus": fmus,
-        "parameters": {network.label(port): value for port, value in (starts | (values or {})).items()},
-        "inputs": {
-            name: hashlib.sha256(np.array([stimulus.time, column], "<f8").tobytes()).hexdigest()
-            for name, column in stimulus.columns.items()
-        },
-        "method": asdict(method),
-    }

@@ -5,22 +5,24 @@ from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from typing import Any, cast
 
-from tierod.api.result import Result, provenance, recording
+from tierod.api.result import Result
 from tierod.arguments import File, Files, Names, Settings
 from tierod.arrays import Array
 from tierod.files import workspace
+from tierod.loading.columns import Columns
 from tierod.loading.design import AnyTarget
-from tierod.loading.inputs import Columns, driven
 from tierod.loading.recipe import Recipe
-from tierod.loading.replacement import Replace, replacements
-from tierod.loading.settings import given
+from tierod.loading.recorded import with_recorded
+from tierod.loading.replacement import Replace
+from tierod.loading.request import Request, own_steps
 from tierod.loading.targets import Loader
-from tierod.master import simulation
+from tierod.master.interactive import Interactive
 from tierod.master.method import Method
+from tierod.master.provenance import provenance
 from tierod.master.recording import Recording
 
 
-class Simulation(simulation.Simulation):
+class Simulation(Interactive):
     """A target, initialised and ready to step. Close it, or use it in a `with` block."""
 
     def __init__(
@@ -40,14 +42,17 @@ class Simulation(simulation.Simulation):
         map: File | None = None,
         input: Any = None,
         column: Columns = None,
+        between_rows: str | None = None,
         record: Names = None,
     ) -> None:
         with ExitStack() as cleanup:
             loader = Loader(cleanup.enter_context(workspace()), Recipe(backend=backend))
-            network = loader.load(target, given(set, parameters), replacements(replace, map))
-            network = recording(driven(network, input, column, measured=False, fixed=set or ()), record)
+            request = Request(target, set, parameters, replace, map, input, column, between_rows)
+            network = with_recorded(request.driven(loader), record)
             self.experiment = times = network.experiment.with_choices(start_time, None, step)
-            method = Method(times.step, times.start_time, master, tolerance, iterate, component_step or {})
+            method = Method(
+                times.step, times.start_time, master, tolerance, iterate, own_steps(network, step, component_step)
+            )
             super().__init__(network, method)
             # The FMUs are freed first, and then their folder goes.
             cleanup.push(self._cleanup)

@@ -3,18 +3,15 @@
 from pathlib import Path
 
 from tierod import files
+from tierod.api.running import Running
 from tierod.arguments import File, Files, Settings
 from tierod.files import workspace
 from tierod.loading.design import AnyTarget
-from tierod.loading.settings import given
+from tierod.loading.request import Request
 from tierod.loading.targets import Loader
 from tierod.manoeuvres import study as steering
 from tierod.manoeuvres.rig import Rig
 from tierod.master.method import Method
-from tierod.master.network import Network
-from tierod.master.result import Result
-from tierod.master.simulation import Simulation
-from tierod.progress import progress
 from tierod.report.study_page import study_page
 
 
@@ -28,16 +25,12 @@ def study(
 ) -> steering.Study:
     """Compare the four steering modes under both laws, on any system with an AxleSteering."""
     files.check_destination(report, ".html")
-
-    def run(network: Network, duration: float, final: bool) -> Result:
-        with Simulation(network, Method(network.experiment.with_choices().step)) as simulation:
-            return simulation.run(duration)
-
     with workspace() as folder:
-        loader = Loader(folder)
-        rig = Rig(loader.load(system, given(set, parameters)), run, loader.component, list(set or ()))
-        with progress("Running the study"):
-            found = steering.study(rig, kingpin_offset)
+        request, loader = Request(system, set, parameters), Loader(folder)
+        network = request.load(loader)
+        running = Running(Method(network.experiment.with_choices().step), loader)
+        rig = Rig(network, running, loader.component, request.chosen(loader, network))
+        found = steering.study(rig, kingpin_offset)
     if report:
         study_page(found).save(Path(report))
     return found

@@ -4,6 +4,7 @@ import io
 import logging
 import os
 import sys
+from typing import TextIO
 
 import click
 
@@ -38,10 +39,23 @@ def commands(traceback: bool) -> None:
         os.environ["TIEROD_TRACEBACK"] = "1"
 
 
+class _Once(logging.StreamHandler[TextIO]):
+    """Prints each warning once, though a command may make many runs."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._printed: set[str] = set()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if (message := record.getMessage()) not in self._printed:
+            self._printed.add(message)
+            super().emit(record)
+
+
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # A name that a pipe's encoding lacks must not fail the command.
         sys.stdout.reconfigure(errors="backslashreplace")
-    logging.basicConfig(format="warning: %(message)s")
+    logging.basicConfig(format="warning: %(message)s", handlers=[_Once()])
     try:
         sys.exit(commands(prog_name="tierod", standalone_mode=False) or 0)
     except click.exceptions.NoArgsIsHelpError as error:

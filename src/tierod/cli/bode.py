@@ -4,7 +4,7 @@ import click
 
 import tierod
 from tierod.cli import options
-from tierod.cli.tables import show_table
+from tierod.cli.printing import show_files, show_tables
 
 
 @click.command(epilog=options.TARGET)
@@ -13,10 +13,10 @@ from tierod.cli.tables import show_table
 @click.option("--response", multiple=True, metavar="NAME", help="What is measured; by default, the main outputs.")
 @click.option("--amplitude", metavar="VALUE", help="Of the sine, with a unit if wanted: 2mm.")
 @click.option("--frequency", multiple=True, metavar="HZ|LOW:HIGH:COUNT", help="By default, 0.1 to 100 Hz.")
-@click.option("--at", type=float, metavar="S", help="Run to this time for the operating point; by default, the start.")
+@options.at
 @click.option("--step", type=float, metavar="S", help="The communication step; by default, it suits each frequency.")
 @options.output("FILE.csv", "Write the table, as CSV or Parquet.")
-@click.option("--report", metavar="FILE.html", help="Write a page of plots.")
+@options.report()
 @options.backend
 @options.settings
 @options.replacement
@@ -26,7 +26,5 @@ def bode(**keywords: Any) -> None:
 
     found = tierod.bode(**keywords)
     print(f"{found.name}: a sine of {amplitude(found)} on {found.input}", *found.notes, "", sep="\n")
-    for table in (curve_table(*next(iter(found.curves.items()))), figure_table(found)):
-        show_table(table.headers[0], table.headers[1:], table.rows)
-    for path in filter(None, (keywords["output"], keywords["report"])):
-        print(path)
+    show_tables(curve_table(*next(iter(found.curves.items()))), figure_table(found))
+    show_files(keywords)

@@ -5,7 +5,7 @@ from itertools import groupby
 import click
 
 import tierod
-from tierod.cli.tables import show_table
+from tierod.cli.printing import show_table
 
 
 @click.command(epilog="FILE is anyone's FMI 2.0 .fmu or .ssp file. The exit status is 1 if a check fails.")

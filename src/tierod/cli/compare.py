@@ -4,6 +4,8 @@ from typing import Any
 import click
 
 import tierod
+from tierod.cli import options
+from tierod.cli.printing import show_files
 
 
 def by_signal(context: click.Context, option: click.Parameter, words: Sequence[str]) -> dict[str, str]:
@@ -28,11 +30,10 @@ def by_signal(context: click.Context, option: click.Parameter, words: Sequence[s
     help="How early or late a signal may be. By default 0, or one step if the files' rows are at different times.",
 )
 @click.option("--signal", multiple=True, metavar="NAME", help="Compare only this; * is a wildcard in any NAME.")
-@click.option("--report", metavar="FILE.html", help="Write a page that plots each signal in its band.")
+@options.report("Write a page that plots each signal in its band.")
 def compare(**keywords: Any) -> int:
     """Test a result against a reference."""
     comparison = tierod.compare(**keywords)
     print(comparison)
-    if keywords["report"]:
-        print(keywords["report"])
+    show_files(keywords)
     return 0 if comparison else 1

@@ -4,7 +4,7 @@ import click
 
 import tierod
 from tierod.cli import options
-from tierod.cli.tables import show_table
+from tierod.cli.printing import show_files, show_tables
 
 
 @click.command(epilog=options.TARGET)
@@ -22,7 +22,7 @@ from tierod.cli.tables import show_table
 @click.option("--stop-time", type=float, metavar="S", help="By default, the log's end.")
 @click.option("--step", type=float, metavar="S", help="By default, the target's own or the log's, if that is shorter.")
 @options.output("FILE.ssv", "Write the fitted values, for --parameters.")
-@click.option("--report", metavar="FILE.html", help="Write a page with plots before and after.")
+@options.report("Write a page with plots before and after.")
 @options.backend
 @options.settings
 @options.replacement
@@ -31,9 +31,7 @@ def fit(**keywords: Any) -> None:
     from tierod.report.fit_page import parameter_table, signal_table
 
     found = tierod.fit(**keywords)
-    for table in (parameter_table(found), signal_table(found)):
-        show_table(table.headers[0], table.headers[1:], table.rows)
+    show_tables(parameter_table(found), signal_table(found))
     if found.between_rows != (keywords["between_rows"] or "linear"):
         print(f"The log fits best with --between-rows {found.between_rows}, so that was used.", end="\n\n")
-    for path in filter(None, (keywords["output"], keywords["report"])):
-        print(path)
+    show_files(keywords)

@@ -5,7 +5,7 @@ import click
 
 import tierod
 from tierod.cli import options
-from tierod.cli.tables import show_table
+from tierod.cli.printing import show_table
 
 
 @click.command(epilog=options.TARGET)

@@ -4,16 +4,16 @@ import click
 
 import tierod
 from tierod.cli import options
-from tierod.cli.tables import show_table
+from tierod.cli.printing import show_files, show_tables
 
 
 @click.command(epilog=options.TARGET)
 @click.argument("target")
 @click.option("--input", multiple=True, metavar="NAME", help="An input; a connected one is cut from its source.")
 @click.option("--response", multiple=True, metavar="NAME", help="An output; by default, the target's own.")
-@click.option("--at", type=float, metavar="S", help="Run to this time for the operating point; by default, the start.")
+@options.at
 @options.output("FILE.mat|FILE.npz", "Write the matrices, with their names and units.")
-@click.option("--report", metavar="FILE.html", help="Write a page of poles, plots and matrices.")
+@options.report("Write a page of poles, plots and matrices.")
 @options.settings
 def linearize(**keywords: Any) -> None:
     """Give A, B, C and D at an operating point."""
@@ -22,7 +22,5 @@ def linearize(**keywords: Any) -> None:
     model = tierod.linearize(**keywords)
     sizes = f"states: {len(model.states)}, inputs: {len(model.inputs)}, outputs: {len(model.outputs)}"
     print(f"{model.name} at {model.time:g} s; {sizes}", *model.notes, "", sep="\n")
-    for table in (*point_tables(model), pole_table(model)):
-        show_table(table.headers[0], table.headers[1:], table.rows)
-    for path in filter(None, (keywords["output"], keywords["report"])):
-        print(path)
+    show_tables(*point_tables(model), pole_table(model))
+    show_files(keywords)

@@ -1,7 +1,7 @@
 import click
 
 import tierod
-from tierod.cli.tables import show_table
+from tierod.cli.printing import show_table
 
 
 @click.command("list")

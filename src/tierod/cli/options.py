@@ -20,10 +20,17 @@ platform = click.option(
 backend = click.option(
     "--backend", default="native", metavar="native|python", help="Compile the model, or run it through PythonFMU."
 )
+at = click.option(
+    "--at", type=float, metavar="S", help="Run to this time for the operating point; by default, the start."
+)
 
 
 def output(metavar: str, help: str, default: str | None = None) -> Callable[[Command], Command]:
     return click.option("-o", "--output", metavar=metavar, help=help, default=default)
+
+
+def report(help: str = "Write a page of plots.", default: str | None = None) -> Callable[[Command], Command]:
+    return click.option("--report", metavar="FILE.html", help=help, default=default)
 
 
 def settings(command: Command) -> Command:
@@ -45,7 +52,9 @@ def replacement(command: Command) -> Command:
 def signals(command: Command) -> Command:
     table = click.option("--input", metavar="FILE", help="Signals for the inputs: .csv, .parquet, .mat or .mf4.")
     about = "A column with another name."
-    return table(click.option("--column", multiple=True, metavar="INPUT=COLUMN", callback=pairs, help=about)(command))
+    names = click.option("--column", multiple=True, metavar="INPUT=COLUMN", callback=pairs, help=about)
+    timing = click.option("--between-rows", metavar="linear|hold|ahead", help="How they run; by default, in lines.")
+    return table(names(timing(command)))
 
 
 def stepping(command: Command) -> Command:

@@ -4,7 +4,7 @@ import click
 
 import tierod
 from tierod.cli import options
-from tierod.cli.tables import show_table
+from tierod.cli.printing import show_files, show_table
 
 
 @click.command(epilog=options.TARGET)
@@ -17,14 +17,12 @@ from tierod.cli.tables import show_table
 @click.option("--units", is_flag=True, help="Put the units into a CSV's header. Parquet and MAT always have them.")
 @click.option("--record", multiple=True, metavar="NAME", help="Keep only these variables; 'vehicle.*' picks outputs.")
 @click.option("--interval", type=float, metavar="S", help="The time between rows; by default, the step.")
-@click.option("--report", metavar="FILE.html", help="Write a page of plots.")
+@options.report()
 @click.option("--overlay", multiple=True, metavar="FILE", help="Draw another result, or a log, in that page.")
 @options.stepping
 @click.option("--master", default="gauss-seidel", metavar="gauss-seidel|jacobi|fmpy", help="The master algorithm.")
 @click.option("--isolate", is_flag=True, help="Run in a child process, to survive an FMU's crash or hang.")
-@click.option(
-    "--time-limit", type=float, default=30, metavar="S", help="What --isolate takes for a hang; 30 by default."
-)
+@click.option("--time-limit", type=float, metavar="S", help="Isolate, and take this for a hang; 30 by default.")
 @options.backend
 @options.settings
 @options.replacement
@@ -36,5 +34,4 @@ def run(**keywords: Any) -> None:
     rows = ([name, result.variables[name].unit, result[name][-1], *extremes[name]] for name in shown)
     show_table("Signal", ["Unit", "Last", "Least", "Greatest"], rows)
     show_table("Figure", ["Value", "Unit"], ([name, *figure] for name, figure in result.figures.items()))
-    for path in filter(None, (keywords["output"], keywords["report"])):
-        print(path)
+    show_files(keywords)

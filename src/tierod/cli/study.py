@@ -4,12 +4,12 @@ import click
 
 import tierod
 from tierod.cli import options
-from tierod.cli.tables import show_table
+from tierod.cli.printing import show_files, show_tables
 
 
 @click.command(epilog="SYSTEM has a Manoeuvre, an AxleSteering and a vehicle; by default it is three_axle_truck.")
 @click.argument("system", default="three_axle_truck")
-@click.option("--report", default="study.html", metavar="FILE.html", help="The page to write; by default, study.html.")
+@options.report("The page to write; by default, study.html.", "study.html")
 @click.option("--kingpin-offset", default=0.1, metavar="M", help="For the ideal radius of the outer front wheel.")
 @options.settings
 def study(**keywords: Any) -> None:
@@ -17,6 +17,5 @@ def study(**keywords: Any) -> None:
     from tierod.report import study_page
 
     found = tierod.study(**keywords)
-    for table in (study_page.radius_table(found), study_page.gain_table(found), study_page.conclusion_table(found)):
-        show_table(table.headers[0], table.headers[1:], table.rows)
-    print(keywords["report"])
+    show_tables(study_page.radius_table(found), study_page.gain_table(found), study_page.conclusion_table(found))
+    show_files(keywords)

@@ -4,7 +4,7 @@ import click
 
 import tierod
 from tierod.cli import options
-from tierod.cli.tables import show_table
+from tierod.cli.printing import show_files, show_table, show_tables
 
 FEW_RUNS = 30
 
@@ -30,7 +30,7 @@ FEW_RUNS = 30
 @click.option("--manoeuvre", metavar="NAME", help="Give the figures of a standard test, as step_steer or braking.")
 @options.signals
 @options.output("FILE.csv|.parquet", "Write the table. The same command then resumes a sweep that was stopped.")
-@click.option("--report", metavar="FILE.html", help="Write a page of plots.")
+@options.report()
 @click.option("--restart", is_flag=True, help="Discard the runs that a stopped sweep has left.")
 @click.option("--workers", type=int, metavar="N", help="How many processes; by default, one for each core.")
 @click.option("--cluster", metavar="ADDRESS", help="Run on the workers of this dask scheduler.")
@@ -50,7 +50,5 @@ def sweep(**keywords: Any) -> None:
     if not keywords["output"] and len(found.runs) <= FEW_RUNS:
         names = list(found)[:-1]
         show_table(names[0], names[1:], zip(*(found[name] for name in names), strict=True))
-    for table in (summary_table(found), failure_table(found, most=10)):
-        show_table(table.headers[0], table.headers[1:], table.rows)
-    for path in filter(None, (keywords["output"], keywords["report"])):
-        print(path)
+    show_tables(summary_table(found), failure_table(found, most=10))
+    show_files(keywords)

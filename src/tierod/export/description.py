@@ -33,13 +33,7 @@ def model_description(model: Model, trace: Trace | None, guid: str, native: bool
     _unit_definitions(root, model.variables)
     _type_definitions(root, model.variables)
     _add(_add(root, "LogCategories"), "Category", name="logStatusError", description="Why a call failed")
-    _add(
-        root,
-        "DefaultExperiment",
-        startTime="0",
-        stopTime=repr(model.stop_time),
-        stepSize=repr(min(model.component.importer_step, 1e-3)),
-    )
+    _add(root, "DefaultExperiment", startTime="0", stopTime=repr(model.stop_time), stepSize=repr(model.step))
     variables = _add(root, "ModelVariables")
     for reference, variable in enumerate(model.variables):
         _variable(variables, reference, variable)

@@ -15,7 +15,7 @@ from tierod.toolchain.cache import digest
 from tierod.toolchain.compiler import compile_libraries
 from tierod.toolchain.platforms import HOST, Platform
 
-_traced: dict[object, tuple[Trace, str]] = {}  # Of tierod's own components, whose code does not change as it runs.
+_traced: dict[object, tuple[Trace, str]] = {}  # Of shipped components.
 
 
 def guid_of(*content: str | bytes) -> str:
@@ -46,6 +46,6 @@ def _trace(model: Model) -> tuple[Trace, str]:
         return _traced[key]
     trace = Trace(model)
     traced = trace, c_source.c_code(model, trace)
-    if model.component.__module__.startswith("tierod.components."):
+    if model.shipped:
         _traced[key] = traced
     return traced

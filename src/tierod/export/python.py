@@ -13,6 +13,7 @@ from tierod.export.reference import native_player, python_player
 from tierod.export.supplier import Supplier
 from tierod.export.trace import Trace
 from tierod.files import zipped
+from tierod.model.component import Joined
 from tierod.model.diagnosis import naming_the_line
 from tierod.model.model import Model
 from tierod.model.stepper import Stepper
@@ -69,7 +70,7 @@ def python_fmu(model: Model, platforms: Sequence[Platform] | None, supplier: Sup
 
 def _embedded(model: Model) -> tuple[str, dict[str, bytes]]:
     """The module that holds the component. A user's is named by its content, since FMUs share one interpreter."""
-    if hasattr(model.component, "__stop_time__"):
+    if issubclass(model.component, Joined):
         raise InputError("a system as one FMU needs the native back end")
     module = inspect.getmodule(model.component)
     if module is None or getattr(module, model.component.__name__, None) is not model.component:

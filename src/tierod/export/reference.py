@@ -10,7 +10,7 @@ from tierod.files import workspace
 from tierod.fmu.archive import Fmu
 from tierod.fmu.instance import Instance
 from tierod.model.diagnosis import naming_the_line
-from tierod.model.model import Model, start_values
+from tierod.model.model import Model
 from tierod.model.stepper import Stepper
 from tierod.model.variable import Variable
 
@@ -26,23 +26,8 @@ _SWINGS = {"m": 1e-3, "m/s": 10, "rad": 0.02, "rad/s": 5, "N": 300, "N.m": 0.5, 
 
 def reference_tables(model: Model, play: Play) -> tuple[list[Row], list[Row]] | None:
     """With inputs that move, or else at their start values. A model that fails under both has none."""
-    starts = start_values(model.inputs)
     for share in (1, 0):
-        stimulus: list[Row] = []
-        for time in (round(row * STEP, 9) for row in range(ROWS)):
-            waves = (
-                share * _swing(each) * sin(pi * time * (0.4 + 0.1 * (i % 7))) ** 2
-                for i, each in enumerate(model.inputs)
-            )
-            stimulus.append(
-                {
-                    "time": time,
-                    **{
-                        name: float(f"{start + wave:.8g}")
-                        for (name, start), wave in zip(starts.items(), waves, strict=True)
-                    },
-                }
-            )
+        stimulus = [_row(round(row * STEP, 9), model.inputs, share) for row in range(ROWS)]
         try:
             outputs = play(stimulus)
         except TierodError:
@@ -57,6 +42,14 @@ def reference_tables(model: Model, play: Play) -> tuple[list[Row], list[Row]] | 
             for given, row in zip(stimulus, outputs, strict=True)
         ]
     return None
+
+
+def _row(time: float, inputs: list[Variable], share: float) -> Row:
+    row = {"time": time}
+    for place, each in enumerate(inputs):
+        wave = share * _swing(each) * sin(pi * time * (0.4 + 0.1 * (place % 7))) ** 2
+        row[each.name] = float(f"{float(each.start or 0) + wave:.8g}")
+    return row
 
 
 def _swing(variable: Variable) -> float:
@@ -99,7 +92,10 @@ def python_player(model: Model) -> Player:
         with naming_the_line():
             for row, before in zip(stimulus, [stimulus[0], *stimulus], strict=False):
                 stepper.inputs = {name: before[name] for name in stepper.inputs}
-                stepper.step(before["time"], row["time"] - before["time"]) if rows else stepper.initialise()
+                if rows:
+                    stepper.step(before["time"], row["time"] - before["time"])
+                else:
+                    stepper.initialise()
                 rows.append(stepper.outputs)
         return rows
 

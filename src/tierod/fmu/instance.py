@@ -13,14 +13,13 @@ from tierod.fmu.archive import Fmu
 from tierod.fmu.log import Log
 
 ACCESS = {"Real": "Real", "Integer": "Integer", "Enumeration": "Integer", "Boolean": "Boolean", "String": "String"}
-_CAST = {"Real": float, "Integer": int, "Boolean": bool, "String": str}
 
 
 class Instance:
-    """`announce` is called before each call into the FMU, so that a crash can be laid at its door."""
+    """`announce` is told of each call into the FMU just before it, so that a crash can be laid at its door."""
 
-    def __init__(self, name: str, fmu: Fmu, announce: Callable[[], None] = lambda: None) -> None:
-        announce()
+    def __init__(self, name: str, fmu: Fmu, announce: Callable[[str], None] = lambda call: None) -> None:
+        announce("instantiate")
         self._announce, self._saved = announce, list[Any]()
         self.name, self.description = name, fmu.description
         self._log, self._fatal = Log(name), False
@@ -53,7 +52,7 @@ class Instance:
 
     def call(self, method: str, *arguments: Any, **keywords: Any) -> Any:
         """One of FMPy's methods, failing with the FMU's own message."""
-        self._announce()
+        self._announce(method)
         try:
             return getattr(self._slave, method)(*arguments, **keywords)
         except FMICallException as error:
@@ -62,20 +61,14 @@ class Instance:
     def get_all(self, names: Iterable[str]) -> dict[str, Any]:
         values = dict.fromkeys(names)
         for access, group, references in self._grouped(values):
-            got = self.call("get" + access, references)
-            texts = access == "String"
-            values.update(
-                zip(
-                    group,
-                    ((each or b"").decode(errors="replace") if texts else _CAST[access](each) for each in got),
-                    strict=True,
-                )
-            )
+            cast = _decoded if access == "String" else self.description.variables[group[0]].cast
+            values.update(zip(group, map(cast, self.call("get" + access, references)), strict=True))
         return values
 
     def set_all(self, values: Mapping[str, float | str]) -> None:
         for access, group, references in self._grouped(values):
-            self.call("set" + access, references, [_CAST[access](values[name]) for name in group])
+            cast = self.description.variables[group[0]].cast
+            self.call("set" + access, references, [cast(values[name]) for name in group])
 
     def get(self, name: str) -> Any:
         return self.get_all([name])[name]
@@ -83,14 +76,13 @@ class Instance:
     def set(self, name: str, value: float | str) -> None:
         """A controller in the loop does this at every step, so a real value goes straight to the library."""
         if self.description.variables[name].type != "Real":
-            return self.set_all({name: value})
-        self._announce()
+            self.set_all({name: value})
+            return
+        self._announce("setReal")
         self._reference[0], self._value[0] = self.description.references[name], float(value)
-        if (
-            status := self._slave.dll.fmi2SetReal(self._slave.component, self._reference, 1, self._value)
-        ) > fmi2.fmi2Warning:
+        status = self._slave.dll.fmi2SetReal(self._slave.component, self._reference, 1, self._value)
+        if status > fmi2.fmi2Warning:
             raise RunError(self.failure(status, "in fmi2SetReal"))
-        return None
 
     def _grouped(self, names: Iterable[str]) -> list[tuple[str, list[str], list[int]]]:
         groups: dict[str, list[str]] = {}
@@ -130,5 +122,9 @@ class Instance:
 
     def free(self) -> None:
         if not self._fatal:  # After a fatal error, no call is allowed.
-            self._announce()
+            self._announce("freeInstance")
             self._slave.freeInstance()
+
+
+def _decoded(text: bytes | None) -> str:
+    return (text or b"").decode(errors="replace")

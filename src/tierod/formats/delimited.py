@@ -180,9 +180,8 @@ def _columns(read: Callable[..., pl.LazyFrame], layout: Layout, path: Path, doub
 def _without_remarks(frame: pl.DataFrame, keys: list[str]) -> pl.DataFrame:
     """Drops empty rows, comments, and the lines of text below the last number."""
     comment = pl.col(keys[0]).str.contains(r"^(#( |$)|#[^A-Z]|//)").fill_null(False)
-    digits = (
-        pl.col(pl.String).str.contains(r"^([-+\u2212]?[.,]?\d|#[A-Z])").fill_null(False)
-    )  # Or a spreadsheet's #REF!.
+    # A spreadsheet's #REF! stands for a number too.
+    digits = pl.col(pl.String).str.contains(r"^([-+\u2212]?[.,]?\d|#[A-Z])").fill_null(False)
     numeric = pl.any_horizontal(digits, pl.col(pl.Float64).is_not_null())
     filled = pl.any_horizontal(pl.col(keys).is_not_null())
     return frame.filter(filled & ~comment & (pl.col("line") <= pl.col("line").filter(numeric).max()))

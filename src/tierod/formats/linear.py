@@ -8,10 +8,9 @@ import numpy as np
 from tierod.analysis.frequency_response import FrequencyResponse
 from tierod.analysis.linear_model import LinearModel
 from tierod.files import replacing
-from tierod.formats.results import as_text
+from tierod.formats.frames import save_columns
 
 MODEL_SUFFIXES = (".mat", ".npz")
-RESPONSE_SUFFIXES = (".csv", ".parquet")
 
 
 def save_model(model: LinearModel, path: Path) -> None:
@@ -31,15 +30,8 @@ def save_model(model: LinearModel, path: Path) -> None:
 
 
 def save_response(response: FrequencyResponse, path: Path) -> None:
-    import polars as pl
-
     columns = {"frequency": response.frequency}
     for name, curve in response.curves.items():
         for part in ("gain", "gain_db", "phase_deg", "distortion", "settled"):
             columns[f"{name}.{part}"] = getattr(curve, part)
-    table = pl.DataFrame(columns)
-    with replacing(path) as scratch, scratch.open("wb") as file:
-        if path.suffix.lower() == ".csv":
-            table.rename(as_text).write_csv(file)
-        else:
-            table.write_parquet(file)
+    save_columns(columns, path, {"name": response.name, "input": response.input, "amplitude": response.amplitude})

@@ -7,6 +7,7 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from tierod import files
+from tierod.formats.frames import as_text
 from tierod.formats.tables import read_table
 from tierod.master.result import Figure, Result
 from tierod.model.variable import Variable
@@ -53,8 +54,3 @@ def _write_csv(result: Result, units: bool, file: BinaryIO) -> None:
     titles = {name: as_text(f"{name} [{unit or '-'}]" if units else name) for name, unit in result.units.items()}
     for number, frame in enumerate(result.frames()):
         frame.rename(titles).write_csv(file, include_header=not number)
-
-
-def as_text(name: str) -> str:
-    """Keeps a spreadsheet from taking a supplier's variable name for a formula."""
-    return "'" + name if name.lstrip().startswith(("=", "+", "-", "@")) else name

@@ -1,6 +1,5 @@
 """Signals over time, from a log, a result file or a data frame."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
@@ -14,13 +13,9 @@ import numpy as np
 from tierod.arrays import Array
 from tierod.errors import InputError, unknown
 from tierod.formats.sheet import Column, by_name, from_array, plain, split_title
+from tierod.formats.times import in_seconds, increasing, is_time, time_column
 from tierod.master.result import Result
 from tierod.text import some
-from tierod.units import Unit, conversion
-
-EPOCH = 1e8  # A clock that starts later, in seconds, tells the date.
-
-_TIME = re.compile(r"(?:(?:elapsed|sim|simulation)_?)?(?:time(?:_?stamps?)?|t|zeit)(?:[_/](s|sec|ms|us|µs|ns))?")
 
 
 @dataclass(frozen=True)
@@ -88,11 +83,11 @@ def read_table(path: str | PathLike[str], time: str | None = None) -> SignalTabl
         if not channels:
             raise InputError(f"{path} has no samples")
         clocks = {id(clock): clock for clock, _ in channels}
-        times = {key: _increasing(clock, clock.check(str(path)), str(path)) for key, clock in clocks.items()}
+        times = {key: increasing(clock, clock.check(str(path)), str(path)) for key, clock in clocks.items()}
         signals = {each.title: each for _, each in channels}
         return SignalTable(str(path), signals, {each.title: times[id(clock)] for clock, each in channels})
     named = time and plain(split_title(time)[0])
-    columns, about = read_columns(path, lambda name: plain(name) == named if time else _is_time(name))
+    columns, about = read_columns(path, lambda name: plain(name) == named if time else is_time(name))
     return _timed(str(path), columns, time, about)
 
 
@@ -158,10 +153,6 @@ def _reading(path: Path) -> Iterator[None]:
         raise InputError(f"{path} is not a sound {path.suffix} file: {str(error)[:200]}") from error
 
 
-def _is_time(name: str) -> bool:
-    return bool(_TIME.fullmatch(plain(name)))
-
-
 def _find(name: str, columns: Mapping[str, Column], owner: str) -> str:
     if name in columns:
         return name
@@ -184,49 +175,12 @@ def _asked(word: str, columns: Mapping[str, Column], owner: str) -> tuple[str, C
 
 
 def _timed(owner: str, columns: Mapping[str, Column], time: str | None, about: Mapping[str, Any]) -> SignalTable:
-    key, clock = _asked(time or _time_column(columns, owner), columns, owner)
+    key, clock = _asked(time or time_column(columns, owner), columns, owner)
     signals = {name: each for name, each in columns.items() if name != key}
     if not signals:
         raise InputError(f"{owner} has no column but the time")
     for each in signals.values():
         if len(each.values) != len(clock.values):
             raise InputError(f"{owner} has {len(clock.values)} times, but {len(each.values)} values of '{each.title}'")
-    seconds = _increasing(clock, _in_seconds(key, clock, owner), owner)
+    seconds = increasing(clock, in_seconds(key, clock, owner), owner)
     return SignalTable(owner, signals, dict.fromkeys(signals, seconds), about)
-
-
-def _time_column(columns: Mapping[str, Column], owner: str) -> str:
-    if "time" in columns:
-        return "time"
-    first = next(iter(columns))
-    found = [name for name in columns if plain(name) == "time"] or [name for name in columns if _is_time(name)]
-    found = found or [first] * (columns[first].unit in ("s", "ms"))
-    if len(found) != 1:
-        problem = "several columns that may be the time" if found else "no column called time"
-        raise InputError(f"{owner} has {problem}: choose one of {some(found or columns)} with --column time=NAME")
-    return found[0]
-
-
-def _in_seconds(name: str, clock: Column, owner: str) -> Array:
-    values, named = clock.check(owner), _TIME.fullmatch(plain(name))
-    unit = (clock.unit or (named and named[1]) or "").lower()
-    if not unit and abs(values[0]) > 100 * 10**9:  # As seconds since 1970, that is thousands of years ahead.
-        raise InputError(f"{owner}: '{clock.title}' cannot be in seconds: give its unit, as in '{clock.title} [ms]'")
-    unit = unit or "s"
-    try:
-        factor = 1.0 if unit == "s" or ":" in unit else conversion(Unit(unit), Unit("s"))[0]
-    except InputError as error:
-        raise InputError(f"{owner}, column '{clock.title}': {error}") from error
-    # A division gives 9 ms as the 0.009 that a file in seconds has.
-    per_second = round(1 / factor) if factor < 1 else 1 / factor
-    if abs(values[0]) * factor > EPOCH:
-        return np.asarray(np.round((values - values[0]) / per_second, 6))
-    return values if factor == 1 else values / per_second
-
-
-def _increasing(clock: Column, seconds: Array, owner: str) -> Array:
-    if (back := seconds[1:] < seconds[:-1]).any():
-        row = int(back.argmax()) + 1
-        change = f"from {seconds[row - 1]:.10g} s to {seconds[row]:.10g} s"
-        raise InputError(f"{owner}, {clock.where(row)}: the time runs backwards, {change}")
-    return seconds

@@ -13,7 +13,7 @@ from tierod.inspection import trials
 from tierod.inspection.bench import Bench, Gap
 from tierod.inspection.findings import Status, Verdict
 from tierod.inspection.trials import Script
-from tierod.isolation import Crashed, TimedOut
+from tierod.isolation import Lost
 from tierod.model.variable import Variable
 
 # Each check's trial, the capability that it needs, and the circumstance that its messages name.
@@ -55,7 +55,7 @@ def _smoke_run(bench: Bench) -> tuple[Verdict, Script, Array | None]:
         try:
             rows = _finite(bench, script)
         except TierodError as error:
-            if isinstance(error, Crashed | TimedOut) or not script.inputs:
+            if isinstance(error, Lost) or not script.inputs:
                 raise
             # The inputs are made up, so the FMU may have a right to refuse them.
             script, rows, objection = held, _finite(bench, held), str(error)

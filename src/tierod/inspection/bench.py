@@ -9,7 +9,7 @@ import numpy as np
 from tierod.arrays import Array
 from tierod.fmu.archive import Fmu
 from tierod.inspection.trials import Script
-from tierod.isolation import Crashed, TimedOut, isolated
+from tierod.isolation import Lost, isolated
 
 Trial = Callable[[Fmu, Script], Array]
 
@@ -21,12 +21,11 @@ class Bench:
 
     def run(self, trial: Trial, script: Script) -> Array:
         place = deque(["at the start"], maxlen=1)
+        listeners = {"on_message": place.append, "on_warning": lambda message: None}
         try:
-            return isolated(
-                trial, self.fmu, script, time_limit=self.time_limit, on_message=place.append, name="the FMU"
-            )
-        except (Crashed, TimedOut) as error:
-            raise type(error)(f"{place[0]}, {error}") from error
+            return isolated(trial, self.fmu, script, time_limit=self.time_limit, **listeners)
+        except Lost as error:
+            raise Lost(f"{place[0]}, the FMU", error.what) from error
 
 
 @dataclass(frozen=True)

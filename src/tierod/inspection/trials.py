@@ -2,9 +2,8 @@
 
 import os
 import tempfile
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -14,7 +13,6 @@ from tierod.fmu.archive import Fmu
 from tierod.fmu.instance import Instance
 from tierod.isolation import send
 
-_CASTS: dict[str, Callable[[float], float]] = {"Real": float, "Integer": round, "Boolean": bool}
 _DISCARD, _TERMINATED = 2, 3  # An fmi2Status and an fmi2StatusKind.
 
 
@@ -41,13 +39,13 @@ class _Driver:
 
     def __init__(self, fmu: Fmu, script: Script, name: str = "the FMU") -> None:
         os.chdir(tempfile.gettempdir())  # Some FMUs write files where they run.
-        send("while loading or in fmi2Instantiate")
-        self.instance, self.script, self.time = Instance(name, fmu), script, float(script.times[0])
-        self._inputs, self._outputs = _by_type(fmu, script.inputs), _by_type(fmu, script.outputs)
+        self.script, self.time = script, float(script.times[0])
+        self.instance = Instance(name, fmu, self._announce)
+        self.call = self.instance.call
 
-    def call(self, method: str, *arguments: Any, **keywords: Any) -> Any:
-        send(f"in fmi2{method[0].upper()}{method[1:]} at {self.time:g} s")
-        return self.instance.call(method, *arguments, **keywords)
+    def _announce(self, method: str) -> None:
+        function = f"fmi2{method[0].upper()}{method[1:]}"
+        send(f"while loading or in {function}" if method == "instantiate" else f"in {function} at {self.time:g} s")
 
     def start(self) -> Array:
         times = self.script.times
@@ -60,15 +58,10 @@ class _Driver:
         return self.get()
 
     def set(self, row: int) -> None:
-        for kind, (columns, references) in self._inputs.items():
-            self.call("set" + kind, references, [_CASTS[kind](each) for each in self.script.values[row, columns]])
+        self.instance.set_all(dict(zip(self.script.inputs, self.script.values[row], strict=True)))
 
     def get(self) -> Array:
-        row = np.empty(len(self.script.outputs))
-        for kind, (columns, references) in self._outputs.items():
-            values = self.call("get" + kind, references)
-            row[columns] = np.not_equal(values, 0) if kind == "Boolean" else values
-        return row
+        return np.array(list(self.instance.get_all(self.script.outputs).values()), float)
 
     def advance(self, end: float) -> None:
         try:
@@ -93,7 +86,6 @@ class _Driver:
 
     def finish(self) -> None:
         self.call("terminate")
-        send("in fmi2FreeInstance")
         self.instance.free()
 
     def _has_ended(self) -> bool:
@@ -174,14 +166,3 @@ def in_odd_steps(fmu: Fmu, script: Script) -> Array:
         raise RunError("the outputs are not finite after a step of 1.7 times the usual length")
     driver.finish()
     return np.array(rows)
-
-
-def _by_type(fmu: Fmu, names: Sequence[str]) -> dict[str, tuple[list[int], list[int]]]:
-    """The columns and the value references for each of FMI's getters or setters."""
-    groups: dict[str, tuple[list[int], list[int]]] = {}
-    for column, name in enumerate(names):
-        kind = fmu.description.variables[name].type.replace("Enumeration", "Integer")
-        columns, references = groups.setdefault(kind, ([], []))
-        columns.append(column)
-        references.append(fmu.description.references[name])
-    return groups

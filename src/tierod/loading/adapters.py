@@ -1,7 +1,7 @@
 """Small FMUs that do in a package what other masters skip: conversions, and start values of inputs."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,54 +10,63 @@ from tierod.loading.sources import Source, identifier
 from tierod.loading.targets import Loader
 from tierod.master.network import Link, Network
 from tierod.model import Component, input, output, where
-from tierod.model.variable import Variable
 from tierod.ssp.wires import Port
 from tierod.units import parse
 
 
 def adapted(network: Network, loader: Loader) -> Network:
     """The same system with plain links only. Each adapter stands just after its source, or just before its target."""
-    groups: dict[tuple[str, str], list[Link]] = defaultdict(list)
     outputs = {name: each for name, each in network.outputs.items() if not each.alias}
-    for link in (*network.links, *(each.link for each in outputs.values())):
-        if link.converts:
-            groups[link.source.element, link.target.element].append(link)
-    for name, member in network.members.items():
-        for port in (Port(name, key) for key in member.starts if not member.built_in):
-            variable = network.variable(port)
-            if variable.causality == "input" and variable.type != "String" and port not in network.sources:
-                groups["", name].append(Link(Port("", ""), port, 0, float(member.starts[port.name])))
+    inlets = {name: each for name, each in network.inlets.items() if each.variable.causality == "input"}
+    links = [*network.links, *(link for each in inlets.values() for link in each.links)]
+    links += [*(each.link for each in outputs.values()), *_constants(network, {link.target for link in links})]
+    groups: dict[tuple[str, str], list[Link]] = defaultdict(list)
+    for link in (each for each in links if each.converts):
+        groups[link.source.element, link.target.element].append(link)
 
     members, places = dict(network.members), {name: float(row) for row, name in enumerate(network.members)}
-    links = [link for link in network.links if not link.converts]
+    links = [link for link in links if not link.converts]
     for (source, target), group in groups.items():
-        name = identifier(f"{source or 'constants'}_to_{target or 'outputs'}", "Adapter")
+        name = identifier(f"{source or 'inputs'}_to_{target or 'outputs'}", "Adapter")
         while name in members:
             name += "_"
-        ends = [network.variable(each.target) if target else outputs[each.target.name].variable for each in group]
-        members[name] = loader.member(Source(_adapter(name, network, group, ends), name), [], name)[0]
+        members[name] = loader.member(Source(_adapter(name, network, group), name), [], name)[0]
         places[name] = places[source] + 0.25 if source else places[target] - 0.25
         for number, link in enumerate(group, 1):
-            links += [Link(link.source, Port(name, f"in_{number}"))] if source else []
-            onward = Link(Port(name, f"out_{number}"), link.target)
-            if target:
-                links.append(onward)
-            else:
-                outputs[link.target.name] = replace(outputs[link.target.name], link=onward)
-    ordered = {name: members[name] for name in sorted(members, key=places.__getitem__)}
-    return replace(network, members=ordered, links=links, outputs=outputs)
+            links += [Link(link.source, Port(name, f"in_{number}"))] if link.source.name else []
+            links.append(Link(Port(name, f"out_{number}"), link.target))
+    arriving = {link.target: link for link in links}
+    return replace(
+        network,
+        members={name: members[name] for name in sorted(members, key=places.__getitem__)},
+        links=[link for link in links if link.source.element and link.target.element],
+        outputs={name: replace(each, link=arriving[each.link.target]) for name, each in outputs.items()},
+        inlets={
+            name: replace(each, links=[link for link in links if link.source == ("", name)])
+            for name, each in inlets.items()
+        },
+    )
 
 
-def _adapter(name: str, network: Network, links: Sequence[Link], ends: Sequence[Variable]) -> type[Component]:
+def _constants(network: Network, fed: Collection[Port]) -> Iterator[Link]:
+    """The start values of a finished FMU's free inputs, each as a link from nowhere."""
+    for port, value in network.starts.items():
+        variable, finished = network.variable(port), not network.members[port.element].built_in
+        if finished and variable.causality == "input" and variable.type != "String" and port not in fed:
+            yield Link(Port("", ""), port, 0, float(value))
+
+
+def _adapter(name: str, network: Network, links: Sequence[Link]) -> type[Component]:
     body: dict[str, Any] = {"__doc__": "Converts signals between the FMUs of a system."}
-    for number, (link, end) in enumerate(zip(links, ends, strict=True), 1):
-        kind = end.cast
-        if link.source.element:
-            unit = _known(network.variable(link.source).unit)
-            body[f"in_{number}"] = input(kind(0), unit, f"From {link.source}", type=kind)
-        body[f"out_{number}"] = output(_known(end.unit), f"To {link.target}", type=kind)(
-            _equation(link, f"in_{number}")
-        )
+    for number, link in enumerate(links, 1):
+        source, target = link.source, link.target
+        end = network.variable(target) if target.element else network.outputs[target.name].variable
+        if source.name:
+            unit = (network.variable(source) if source.element else network.inlets[source.name].variable).unit
+            start = 0 if source.element else link.carry_back(network.start_of(target))
+            body[f"in_{number}"] = input(end.cast(start), _known(unit), f"From {source}", type=end.cast)
+        declare = output(_known(end.unit), f"To {target}", type=end.cast)
+        body[f"out_{number}"] = declare(_equation(link, f"in_{number}"))
     return type(name, (Component,), body)
 
 
@@ -71,7 +80,7 @@ def _known(unit: str) -> str:
 
 def _equation(link: Link, attribute: str) -> Callable[[Any], Any]:
     def convert(adapter: Any) -> Any:
-        if not link.source.element:
+        if not link.source.name:
             return link.offset
         given = getattr(adapter, attribute)
         value = given * link.factor + link.offset

@@ -1,8 +1,8 @@
 """A network as the bytes of an SSP file."""
 
-import dataclasses
 from collections import Counter
 from collections.abc import Callable
+from dataclasses import asdict, replace
 from functools import partial
 
 from tierod.fmu.archive import Fmu
@@ -12,7 +12,6 @@ from tierod.ssp.document import (
     Binding,
     Component,
     Connection,
-    Experiment,
     Structure,
     System,
     Times,
@@ -25,6 +24,7 @@ from tierod.units import Unit
 def packed(network: Network, times: Times) -> bytes:
     """For a network whose links convert nothing."""
     links = [*network.links, *(each.link for each in network.outputs.values())]
+    links += [link for each in network.inlets.values() for link in each.links]
     sources = _file_names([member.fmu for member in network.members.values()])
     fed = {port for link in links for port in (link.source, link.target)}
     elements, unit_of = {}, _units(network)
@@ -37,10 +37,13 @@ def packed(network: Network, times: Times) -> bytes:
             if about.variables[port].type != "String" or (name, port) in fed
         }
         elements[name] = Component(name=name, source=sources[member.fmu], connectors=connectors)
-    outputs = {}
-    for name, signal in network.outputs.items():
-        variable = dataclasses.replace(network.variable(signal.link.source), causality="output")
-        outputs[name] = connector_of(name, variable, unit_of(*signal.link.source))
+    # Each of the system's own connectors is like the variable that it leads to.
+    ends = {name: ("input", each.links[0].target) for name, each in network.inlets.items()}
+    ends |= {name: ("output", each.link.source) for name, each in network.outputs.items()}
+    own = {
+        name: connector_of(name, replace(network.variable(port), causality=kind), unit_of(*port))
+        for name, (kind, port) in ends.items()
+    }
     values = [
         each
         for name, member in network.members.items()
@@ -48,25 +51,17 @@ def packed(network: Network, times: Times) -> bytes:
     ]
     connections = [_connection(network, link) for link in links]
     name = identifier(network.name, "System")
-    system = System(
-        name=name, connectors=outputs, bindings=[Binding(values)], elements=elements, connections=connections
-    )
-    resources = {source: fmu.content() for fmu, source in sources.items()}
-    return package(
-        Structure(
-            name,
-            system,
-            Experiment(times.start_time, times.stop_time, times.step, network.experiment.longest_step),
-            network.description,
-        ),
-        resources,
-    )
+    system = System(name=name, connectors=own, bindings=[Binding(values)], elements=elements, connections=connections)
+    structure = Structure(name, system, replace(network.experiment, **asdict(times)), network.description)
+    return package(structure, {source: fmu.content() for fmu, source in sources.items()})
 
 
 def _connection(network: Network, link: Link) -> Connection:
     """Units that differ at the ends of a plain link are not to be converted."""
-    units = [network.described(member).unit_of(name) for member, name in (link.source, link.target) if member]
-    return Connection(*link.source, link.target.element or None, link.target.name, units[0] == units[-1])
+    source, target = link.source, link.target
+    ends = (source if source.element else network.inlets[source.name].links[0].target), target
+    units = [network.described(member).unit_of(name) for member, name in ends if member]
+    return Connection(source.element or None, source.name, target.element or None, target.name, units[0] == units[-1])
 
 
 def _units(network: Network) -> Callable[[str, str], Unit | None]:

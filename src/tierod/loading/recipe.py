@@ -6,6 +6,7 @@ from functools import cache
 
 from tierod.errors import InputError, unknown
 from tierod.export.supplier import Supplier
+from tierod.model.component import Joined
 from tierod.model.model import Model
 from tierod.progress import progress
 from tierod.toolchain import compiler, platforms
@@ -45,8 +46,10 @@ class Recipe:
             with progress(f"Building {model.name} (the first build for a platform can take a minute)"):
                 return native_fmu(model, self.platforms or platforms.choose(None), self.supplier)
 
-        ours = model.component.__module__.startswith("tierod.components.")
-        origin = model.component.__qualname__ if ours else getattr(model.component, "__recipe__", None)
+        component = model.component
+        origin = (
+            component._recipe if issubclass(component, Joined) else component.__qualname__ if model.shipped else None
+        )
         # A user's class can import or read anything, so only tracing tells whether it changed.
         if origin is None:
             return make()

@@ -14,26 +14,11 @@ _TYPES: dict[str, Any] = {"": float, "Real": float, "Float32": float, "Float64":
 
 def with_relays(system: System, outputs: Collection[str]) -> tuple[System, dict[str, Source]]:
     """The system with a relay before each of these outputs that is connected, and what to build for each."""
-    elements, connections, sources = dict(system.elements), [], {}
-    for each in system.connections:
-        if each.start_element is None and each.start_connector in outputs:
-            each = replace(
-                each,
-                start_element=each.end_element,
-                start_connector=each.end_connector,
-                end_element=None,
-                end_connector=each.start_connector,
-            )
-        port = (
-            system.connectors[each.end_connector]
-            if each.end_element is None and each.end_connector in outputs
-            else None
-        )
-        if (
-            port is None
-            or port.type in ("String", "Binary", "Enumeration")
-            or (name := f"{port.name} relay") in system.elements
-        ):
+    elements, connections, sources = dict(system.elements), list[Connection](), {}
+    for each in (_towards(outputs, each) for each in system.connections):
+        name, feeds_one = f"{each.end_connector} relay", each.end_element is None and each.end_connector in outputs
+        port = system.connectors[each.end_connector] if feeds_one and name not in system.elements else None
+        if port is None or port.type in ("String", "Binary", "Enumeration"):
             connections.append(each)
             continue
         ports = {"u": replace(port, name="u", kind="input"), "y": replace(port, name="y", kind="output")}
@@ -41,6 +26,14 @@ def with_relays(system: System, outputs: Collection[str]) -> tuple[System, dict[
         connections += [replace(each, end_element=name, end_connector="u"), Connection(name, "y", None, port.name)]
         sources[name] = Source(_RELAYS[_TYPES.get(port.type, int)], "Relay")
     return replace(system, elements=elements, connections=connections), sources
+
+
+def _towards(outputs: Collection[str], each: Connection) -> Connection:
+    """The same connection, but ending at the output if it starts at one."""
+    if each.start_element is not None or each.start_connector not in outputs:
+        return each
+    ends = each.end_element, each.end_connector, None, each.start_connector
+    return Connection(*ends, each.converts_units, each.transformation, each.origin)
 
 
 def _relay(kind: Any) -> type[Component]:

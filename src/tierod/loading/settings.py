@@ -5,10 +5,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from math import inf
-from os import PathLike
-from pathlib import Path
 
-from tierod.arguments import Files, Settings
+from tierod.arguments import Files, Settings, paths
 from tierod.errors import InputError, unknown
 from tierod.loading.bench_tables import is_table, table_values
 from tierod.model.shapes import has_parts
@@ -17,14 +15,13 @@ from tierod.ssp.read_values import read_parameter_file
 from tierod.ssp.route import Hop, carry
 from tierod.ssp.wires import Start
 from tierod.units import Unit
-from tierod.values import Quantity, as_quantity, coerce
+from tierod.values import Quantity, as_quantity, check_reach, coerce
 
 
 def given(set: Settings, parameters: Files) -> list[Start]:
     """A later file beats an earlier one, and `set` beats them all."""
-    paths = [parameters] if isinstance(parameters, str | PathLike) else parameters or ()
     from_files = [
-        Start(each.name, each.value, each.origin) for path in paths for each in read_parameter_file(Path(path))
+        Start(each.name, each.value, each.origin) for path in paths(parameters) for each in read_parameter_file(path)
     ]
     return from_files + [Start(name, value) for name, value in (set or {}).items()]
 
@@ -57,6 +54,8 @@ def settle(
         unit = unit_of(name) if unit_of else Unit.named(variable.unit)
         with _from(start):
             values[name] = _value(start, variable, unit or start.unit, prefix + name)
+            if start.required and variable.causality == "input" and variable.range:
+                check_reach([float(values[name])], variable, f"{prefix}{name} is")
     return values, unused
 
 

@@ -8,11 +8,14 @@ from typing import Any
 from tierod.errors import InputError, unknown
 from tierod.loading.design import Design
 from tierod.loading.sources import Source, identifier
-from tierod.model import DORMAND_PRINCE, MIDPOINT, Component, expose, part
+from tierod.model import DORMAND_PRINCE, MIDPOINT, expose, part
+from tierod.model.component import Joined
 from tierod.model.declarations import Declaration
+from tierod.model.diagnosis import naming_the_line
 from tierod.model.instant import follow
 from tierod.model.layout import Node
 from tierod.model.model import Model
+from tierod.model.stepper import Stepper
 from tierod.model.variable import Variable
 from tierod.ssp.flatten import FlatSystem
 from tierod.ssp.route import linear
@@ -21,7 +24,7 @@ from tierod.units import Unit
 
 
 def system_source(design: Design, settings: Sequence[Start], without: Collection[str] = ()) -> Source:
-    """The outputs of the components that it is `without` become inputs."""
+    """The outputs of the components that it is `without` become inputs, which start as those outputs would."""
     structure = design.structure
     flat = FlatSystem(structure.system)
     for name in without:
@@ -37,6 +40,11 @@ def system_source(design: Design, settings: Sequence[Start], without: Collection
                 f"{component.origin}: '{name}' is a finished FMU, but only sources in parts.toml can be joined"
             )
         models[name] = source.model(flat.starts[name], f"{name}.")[0]
+        typed = [each for each in flat.starts[name] if each.required and not each.origin and not each.wires]
+        if name in without and typed:
+            others = source.model([each for each in flat.starts[name] if each not in typed], f"{name}.")[0]
+            if _first_outputs(others) == _first_outputs(models[name]):
+                raise InputError(f"'{name}.{typed[0].name}' would have no effect, since {name} is left out")
     flat.check_settings(
         {name: [each.name for each in model.parameters + model.inputs] for name, model in models.items()}
     )
@@ -45,15 +53,13 @@ def system_source(design: Design, settings: Sequence[Start], without: Collection
     adaptive = any(model.component.integrator.adaptive and _has_rates(model.root) for model in kept)
     members = {
         "__doc__": structure.description,
-        "__stop_time__": structure.experiment.with_choices().stop_time,
+        "_stop_time": structure.experiment.with_choices().stop_time,
         "integrator": DORMAND_PRINCE if adaptive else MIDPOINT,
         "importer_step": 0.01,
     }
-    name = identifier(structure.name, "System")
-    assembly = type(name, (Component,), members | builder.members())
-    if all(model.component.__module__.startswith("tierod.") for model in kept):
-        assembly.__recipe__ = repr((members, builder.recipe))  # type: ignore[attr-defined]
-    return Source(assembly, name, builder.starts)
+    name, parts = identifier(structure.name, "System"), builder.members()
+    recipe = repr((members, builder.recipe)) if all(model.shipped for model in kept) else None
+    return Source(type(name, (Joined,), {**members, **parts, "_recipe": recipe}), name, builder.starts)
 
 
 class _Builder:
@@ -63,11 +69,12 @@ class _Builder:
         self._names = {name: _attribute(name) for name in models}
         self._members: dict[str, Any] = {}
         self._wiring: dict[str, dict[str, Any]] = {name: {} for name in models if name not in without}
+        self._first = {name: _first_outputs(models[name]) for name in without}
         self.starts: list[Start] = []
         self.recipe: list[object] = [
             flat.wires,
             flat.inlets,
-            list(without),
+            self._first,
             [(name, each.component, each.options) for name, each in models.items()],
         ]
 
@@ -94,7 +101,7 @@ class _Builder:
             raise InputError(f"{wire.origin}: '{wire.source}' is relabelled, which one FMU cannot carry")
         if wire.source.element in self._without:
             path = _attribute(source.name)
-            self._members.setdefault(path, _declared("input", source, 0))
+            self._members.setdefault(path, _declared("input", source, self._first[wire.source.element][source.name]))
         else:
             path = f"{self._names[wire.source.element]}.{source.name}"
         if wire.target.element:
@@ -143,6 +150,13 @@ class _Builder:
     def _add(self, name: str, member: Any) -> None:
         if self._members.setdefault(name, member) is not member:
             raise InputError(f"two things would be called '{name}' in one FMU")
+
+
+def _first_outputs(model: Model) -> dict[str, float]:
+    stepper = Stepper(model)
+    with naming_the_line():
+        stepper.initialise()
+    return {name: float(value) for name, value in stepper.outputs.items()}
 
 
 def _declared(kind: str, like: Variable, default: float) -> Declaration:

@@ -60,21 +60,14 @@ class Loader:
 
     def _system(self, design: Design, settings: Sequence[Start], replaced: Mapping[str, Replacement]) -> Network:
         structure = design.structure
-        flat, sources, swaps = FlatSystem(structure.system), dict[str, Source | Location](), []
+        flat, sources = FlatSystem(structure.system), dict[str, Source | Location]()
         if unfed := flat.outputs.keys() - {wire.target.name for wire in flat.wires if not wire.target.element}:
             system, relays = with_relays(structure.system, unfed)
             flat, sources = FlatSystem(system), dict(relays)
         for setting in settings:
             flat.bind(setting)
-        for name, each in replaced.items():
-            if name not in flat.components:
-                raise InputError(unknown(f"{structure.name} has no component", name, flat.components))
-            sources[name] = Location(each.file, str(each.file))
-            theirs = self._unpack(each.file, each.file, str(each.file))
-            swaps.append(
-                Swap(name, theirs, each.map, self._variables(design, name, flat), flat.components[name].connectors)
-            )
-            swaps[-1].apply(flat)
+        swaps = [self._swap(design, flat, name, each) for name, each in replaced.items()]
+        sources |= {name: Location(each.file, str(each.file)) for name, each in replaced.items()}
         sources = {name: sources.get(name) or design.source(name, each) for name, each in flat.components.items()}
         members, unused = {}, list(flat.unused)
         for name, source in sources.items():
@@ -86,6 +79,16 @@ class Loader:
         network = connect(structure, flat, members)
         aliases = {signal.variable.name: signal for swap in swaps for signal in swap.signals()}
         return replace(network, outputs={**network.outputs, **aliases})
+
+    def _swap(self, design: Design, flat: FlatSystem, name: str, replacement: Replacement) -> Swap:
+        if name not in flat.components:
+            raise InputError(unknown(f"{design.structure.name} has no component", name, flat.components))
+        theirs = self._unpack(replacement.file, replacement.file, str(replacement.file))
+        swap = Swap(
+            name, theirs, replacement.map, self._variables(design, name, flat), flat.components[name].connectors
+        )
+        swap.apply(flat)
+        return swap
 
     def _variables(self, design: Design, name: str, flat: FlatSystem) -> dict[str, tuple[Variable, Unit | None]]:
         """Those of a component that is being replaced, which need not be at hand."""

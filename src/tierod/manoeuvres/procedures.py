@@ -56,9 +56,9 @@ def steady_circle(rig: Rig) -> Outcome:
     result = rig.test(
         duration, rig.at_speed(speed), shape="step", amplitude=rig.amplitude(4, speed), start_time=0, rise_time=40
     )
-    signals = rig.of_vehicle(result, "lateral_acceleration", "sideslip")
+    acceleration, sideslip = rig.of_vehicle(result, "lateral_acceleration", "sideslip")
     found = figures.steady_circle(
-        rig.front_steer(result), np.full(len(result.time), speed), signals[0], signals[1], wheelbase
+        rig.front_steer(result), rig.arriving(result, "speed"), acceleration, sideslip, wheelbase
     )
     return result, {**found, "wheelbase": Figure(wheelbase, "m")}
 
@@ -76,10 +76,8 @@ def weave(rig: Rig) -> Outcome:
         start_time=0,
         frequency=0.2,
     )
-    cycles, torque = (
-        result.time >= start + 1.25 * period,
-        np.sum([result[f"{name}.handwheel_torque"] for name in wheels], axis=0),
-    )
+    cycles = result.time >= start + 1.25 * period
+    torque = np.sum([result[f"{name}.handwheel_torque"] for name in wheels], axis=0)
     return result, figures.weave(_handwheel_angle(rig, result)[cycles], torque[cycles])
 
 

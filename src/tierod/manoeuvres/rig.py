@@ -21,11 +21,16 @@ class Rig:
     runner: Callable[[Network, float, bool], Result]  # Given the duration, and whether this is the test itself.
     builder: Callable[[str, Values], Member]  # Makes a further component, by its name and settings.
     chosen: Collection[str] = ()  # What the user has set, which no test changes.
+    stop_time: float | None = None  # A test goes on to this time, if it would end before.
     conditions: dict[str, Any] = field(default_factory=dict)  # Start values that hold for every run of a test.
 
     def __post_init__(self) -> None:
         self.driver = self.part("a Manoeuvre", "shape", "amplitude", "steering")
         self.vehicle = self.part("a vehicle", "yaw_rate", "lateral_acceleration", "sideslip", "axle_position_1")
+        # A system's own parameter stands for all that it feeds.
+        inlets = (self.network.inlets[name] for name in self.chosen if name in self.network.inlets)
+        self.chosen = {*self.chosen, *(str(link.target) for inlet in inlets for link in inlet.links)}
+        self.tested = self.network  # As the latest test has set it up.
 
     def parts(self, *variables: str) -> list[str]:
         return [
@@ -43,8 +48,7 @@ class Rig:
         return variable in self.network.described(member).variables
 
     def value(self, member: str, name: str) -> Any:
-        default = self.network.described(member).variables[name].start
-        return self.network.members[member].starts.get(name, default)
+        return self.network.start_of(Port(member, name))
 
     def numbered(self, member: str, stem: str) -> list[float]:
         return [self.value(member, f"{stem}_{i}") for i in range(1, 9) if self.has(member, f"{stem}_{i}")]
@@ -81,7 +85,7 @@ class Rig:
     def speed(self, default: float) -> float:
         """The test's speed: the user's, if one was set."""
         port = (self.vehicle, "initial_speed") if self.coasts else (self.driver, "speed")
-        return float(self.value(*port) if {"speed", ".".join(port)} & set(self.chosen) else default)
+        return float(self.value(*port) if ".".join(port) in self.chosen else default)
 
     @property
     def handwheel_lock(self) -> float:
@@ -94,14 +98,21 @@ class Rig:
             raise InputError(f"this test needs {self.driver}.steering to feed a component with a handwheel_lock")
         return float(lock)
 
+    def arriving(self, result: Result, name: str) -> Array:
+        """One of the vehicle's variables over a run, in the vehicle's own unit, wherever it comes from."""
+        port, stimulus = Port(self.vehicle, name), self.network.stimulus
+        link = next((each for each in self.network.links if each.target == port), None)
+        if link is None:
+            return result[str(port)] if str(port) in result else np.full(len(result.time), self.value(*port))
+        if link.source.element:
+            return result[str(link.source)] * link.factor + link.offset
+        return np.asarray(np.interp(result.time, stimulus.time, stimulus.columns[link.source.name]))
+
     def front_steer(self, result: Result) -> Array:
-        sources = filter(
-            None, (self.source_of(self.vehicle, name) for name in ("steer_1", "steer_1_left", "steer_1_right"))
-        )
-        if not (signals := [result[str(port)] for port in sources]):
+        names = [name for name in ("steer_1", "steer_1_left", "steer_1_right") if self.source_of(self.vehicle, name)]
+        if not names:
             raise InputError(f"this test needs something to steer the first axle of {self.vehicle}")
-        mean: Array = np.mean(signals, axis=0)
-        return mean
+        return np.asarray(np.mean([self.arriving(result, name) for name in names], axis=0))
 
     def of_vehicle(self, result: Result, *names: str) -> list[Array]:
         return [result[f"{self.vehicle}.{name}"] for name in names]
@@ -113,12 +124,17 @@ class Rig:
         )
 
     def test(self, duration: float, values: Values, /, **driver: Any) -> Result:
+        """The run that gives the figures. The user's values beat these."""
         every = {**self.conditions, **values, **self._of_driver(driver)}
-        return self.runner(
-            self.network.with_starts({name: each for name, each in every.items() if name not in self.chosen}),
-            duration,
-            True,
+        self.tested = self.network.with_starts({name: each for name, each in every.items() if name not in self.chosen})
+        shape = self.network.variable(Port(self.driver, "shape")).worded(
+            self.tested.start_of(Port(self.driver, "shape"))
         )
+        if driver.get("shape", shape) != shape:
+            raise InputError(f"{self.driver}.shape is set to {shape}, but this test needs {driver['shape']}")
+        end = max(duration, self.stop_time or 0)
+        self.network.stimulus.warn_outside(0, end)
+        return self.runner(self.tested, end, True)
 
     def steering_for(self, acceleration: float, speed: float) -> tuple[float, Result]:
         """The command that gives this steady lateral acceleration, and the step that shows it."""

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from math import atan2, cos, hypot, sin, tan
 
+from tierod.errors import InputError
 from tierod.manoeuvres.rig import Rig
 from tierod.master.result import Result
 
@@ -88,11 +89,10 @@ def study(rig: Rig, kingpin_offset: float) -> Study:
     from tierod.components.vehicle.handling import Steering, Vehicle
 
     law_maker = rig.part("an AxleSteering", "mode", "law", "front_steer")
-    positions, track, speed = (
-        rig.numbered(rig.vehicle, "axle_position"),
-        rig.value(law_maker, "track"),
-        rig.speed(SPEED),
-    )
+    if fixed := sorted({f"{law_maker}.mode", f"{law_maker}.law"} & set(rig.chosen)):
+        raise InputError(f"the study tries every mode under both laws, so {fixed[0]} cannot be set")
+    positions = rig.numbered(rig.vehicle, "axle_position")
+    track, speed = rig.value(law_maker, "track"), rig.speed(SPEED)
     vehicle = Vehicle(rig.value(rig.vehicle, "mass"), positions, rig.numbered(rig.vehicle, "cornering_stiffness"))
     rig.conditions = {f"{law_maker}.mode": "FWS"}
     amplitude = rig.amplitude(1.5, speed)

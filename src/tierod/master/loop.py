@@ -7,9 +7,11 @@ from llvmlite import ir
 from numba import njit, types
 from numba.extending import intrinsic
 
+from tierod.master.plan import Coupling
+
 NOTHING, SET_REAL, GET_INTEGER, SET_INTEGER, CONVERT, SAMPLE, SAVE, RESTORE, IN_PYTHON = range(9)
 PARTS = 3  # Of an operation.
-HOLD, INTERPOLATE, EXTRAPOLATE, RESAMPLE, SPAN = range(5)
+HOLD, INTERPOLATE, EXTRAPOLATE, RESAMPLE, SPAN = map(int, Coupling)
 WARNING, DISCARD, DIVERGED, UNSETTLED = 1, 2, 100, 101  # The first two are FMI's.
 ORIGIN, NUMERATOR, DENOMINATOR, TICK, LAST_TICK = range(5)  # The places in a clock.
 

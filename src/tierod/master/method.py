@@ -35,11 +35,6 @@ class Method:
 
     def ticks(self, network: Network) -> tuple[float, int, dict[str, int]]:
         """The longest tick that divides every step, how many make the system's step, and how many each member's."""
-        if self.step > (network.experiment.longest_step or inf) and not (self.tolerance or self.iterate):
-            raise InputError(
-                f"a step of {self.step:g} s is too long for the couplings of {network.name}: take at most "
-                f"{network.experiment.longest_step:g} s, with --interval for fewer rows, or add --tolerance"
-            )
         for name in self.component_steps.keys() - network.members.keys():
             raise InputError(unknown(f"{network.name} has no component", name, network.members))
         # An FMU that needs equal steps keeps the one that it names, unless it runs alone.
@@ -49,6 +44,7 @@ class Method:
             if not (about := network.described(name)).takes_any_step and about.step and not network.lone
         }
         steps = dict.fromkeys(network.members, self.step) | own | dict(self.component_steps)
+        self._check_stable(network)
         ratios = {
             name: Fraction(step / self.step).limit_denominator(MAX_TICKS_IN_A_STEP) for name, step in steps.items()
         }
@@ -84,3 +80,13 @@ class Method:
             kind = "algebraic loop" if plan.algebraic_loops(network) else "loop, which may be algebraic,"
             warn(f"the {kind} through {some(loop)} lags by a step, since {obstacles[0]}")
         return self.iterate or (bool(loop) and not obstacles)
+
+    def _check_stable(self, network: Network) -> None:
+        limits = network.experiment
+        limit = (self.master == "jacobi" and limits.longest_held_step) or limits.longest_step or inf
+        step = max((self.component_steps.get(name, self.step) for name in network.members), default=0)
+        if step > limit and not self.tolerance:
+            raise InputError(
+                f"a step of {step:g} s is too long for the couplings of {network.name}: take at most {limit:g} s, "
+                "with --interval for fewer rows, or add --tolerance"
+            )

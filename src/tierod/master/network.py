@@ -3,14 +3,13 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from math import inf, nan
 from typing import Any
 
-import numpy as np
-
-from tierod.arrays import Array
 from tierod.errors import InputError, unknown
 from tierod.fmu.archive import Fmu
 from tierod.fmu.description import Description
+from tierod.master.stimulus import Stimulus
 from tierod.model.variable import Variable
 from tierod.ssp.document import Experiment
 from tierod.ssp.wires import Port
@@ -43,6 +42,12 @@ class Link:
     def carry(self, value: Any) -> Any:
         return dict(self.relabelling).get(value, value * self.factor + self.offset) if self.converts else value
 
+    def carry_back(self, value: Any) -> Any:
+        """What the source holds when the target has this value."""
+        if self.relabelling or not self.converts:
+            return {new: old for old, new in self.relabelling}.get(value, value)
+        return (value - self.offset) / self.factor if self.factor else nan
+
 
 @dataclass(frozen=True)
 class Signal:
@@ -60,16 +65,6 @@ class Inlet:
     variable: Variable
     unit: Unit | None
     links: Sequence[Link]
-
-
-@dataclass(frozen=True)
-class Stimulus:
-    """Inputs over time. Continuous ones run in straight lines between the rows, and the others hold."""
-
-    time: Array = field(default_factory=lambda: np.zeros(1))
-    columns: Mapping[str, Array] = field(default_factory=dict)
-    variables: Mapping[str, Variable] = field(default_factory=dict)
-    pinned: Mapping[Port, str] = field(default_factory=dict)  # Why these can no longer take another value.
 
 
 @dataclass(frozen=True)
@@ -99,6 +94,15 @@ class Network:
             raise InputError(unknown(f"{self.name} has no variable", name, [*self.outputs, *self.inlets, *self.ports]))
         return self.ports[name]
 
+    def named(self, name: str) -> tuple[Variable, Unit | None]:
+        """What any name of a user's stands for."""
+        if name in self.inlets:
+            return self.inlets[name].variable, self.inlets[name].unit
+        if name in self.outputs:
+            return self.outputs[name].variable, Unit.named(self.outputs[name].variable.unit)
+        port = self.port(name)
+        return replace(self.variable(port), name=name), self.described(port.element).unit_of(port.name)
+
     def settable(self, name: str) -> Inlet:
         """What a user's name for an input or a parameter feeds."""
         if name in self.inlets:
@@ -120,9 +124,16 @@ class Network:
         return found
 
     def start_value(self, name: str) -> Any:
-        link = self.settable(name).links[0]
-        value = self.members[link.target.element].starts.get(link.target.name, self.variable(link.target).start)
-        return (value - link.offset) / link.factor if link.factor != 1 and isinstance(value, float) else value
+        link = max(self.settable(name).links, key=lambda link: link.factor != 0)
+        return link.carry_back(self.start_of(link.target))
+
+    def start_of(self, port: Port) -> Any:
+        return self.members[port.element].starts.get(port.name, self.variable(port).start)
+
+    def limits(self, links: Iterable[Link]) -> tuple[float, float]:
+        """The least and the greatest value at their common source that suits all their targets."""
+        spans = [sorted(map(each.carry_back, self.variable(each.target).range.closed)) for each in links if each.factor]
+        return max((low for low, _ in spans), default=-inf), min((high for _, high in spans), default=inf)
 
     def with_starts(self, values: Mapping[str, Any]) -> "Network":
         members = dict(self.members)
@@ -130,6 +141,22 @@ class Network:
             member = members[port.element]
             members[port.element] = replace(member, starts={**member.starts, port.name: value}, built_in=False)
         return replace(self, members=members)
+
+    def fed(self, name: str) -> "Network":
+        """With the stimulus's column of this name at an input, or in the place of a member's output."""
+        source, port = Port("", name), self.ports.get(name)
+        if name in self.inlets or port is None or self.variable(port).causality != "output":
+            new = [replace(link, source=source) for link in self.settable(name).links]
+            targets = {link.target for link in new}
+            return replace(self, links=[*(link for link in self.links if link.target not in targets), *new])
+
+        def moved(link: Link) -> Link:
+            return replace(link, source=source) if link.source == port else link
+
+        # The result shows what the system was given, and not what the member went on to compute.
+        outputs = {key: replace(signal, link=moved(signal.link)) for key, signal in self.outputs.items()}
+        outputs[name] = Signal(Link(source, source), self.named(name)[0])
+        return replace(self, links=[moved(link) for link in self.links], outputs=outputs)
 
     def free(self, values: dict[Port, float | str]) -> dict[Port, float | str]:
         """The same values, none of which a link would overwrite."""
@@ -143,6 +170,20 @@ class Network:
     def check_unpinned(self, ports: Iterable[Port]) -> None:
         for port in (each for each in ports if each in self.stimulus.pinned):
             raise InputError(f"'{self.label(port)}' cannot be changed, since {self.stimulus.pinned[port]}")
+
+    @property
+    def starts(self) -> dict[Port, float | str]:
+        return {Port(name, key): value for name, member in self.members.items() for key, value in member.starts.items()}
+
+    @property
+    def takes_any_step(self) -> bool:
+        return all(self.described(name).takes_any_step for name in self.members)
+
+    @cached_property
+    def commands(self) -> dict[str, Port]:
+        """The linked outputs of the members that have no inputs, such as a manoeuvre. They stand for the outside."""
+        takers = {port.element for port in self.ports.values() if self.variable(port).causality == "input"}
+        return {self.label(port): port for port in self.sources.values() if port.element and port.element not in takers}
 
     @cached_property
     def sources(self) -> dict[Port, Port]:

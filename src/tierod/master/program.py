@@ -51,10 +51,8 @@ class Program:
             for name, place in memory.converted.items():
                 link = memory.network.signals[name].link
                 self._transfer(link, source=memory.places[link.source], target=place)
-        self.operations, self.transfers = (
-            _table(self._operations, loop.OPERATION),
-            _table(self._transfers, loop.TRANSFER),
-        )
+        self.operations = _table(self._operations, loop.OPERATION)
+        self.transfers = _table(self._transfers, loop.TRANSFER)
         self._sources = np.array([each["origin"] for each in self._transfers], np.uint64)
 
     def forget(self, tick: int = 0) -> None:

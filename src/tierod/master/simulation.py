@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import partial
 from time import perf_counter
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tierod.arrays import Array
 from tierod.errors import InputError, RunError
@@ -17,25 +17,12 @@ from tierod.master import plan
 from tierod.master.clock import Clock
 from tierod.master.memory import Memory
 from tierod.master.method import Method
-from tierod.master.network import Inlet, Network
+from tierod.master.network import Network
 from tierod.master.recording import Recording
 from tierod.master.result import Failed, Interrupted, Result
 from tierod.master.starting import Starting
-from tierod.master.stepping import ControlledStepping, Stepping
+from tierod.master.stepping import Stepping
 from tierod.ssp.wires import Port
-from tierod.values import coerce
-
-
-@dataclass(frozen=True)
-class Snapshot:
-    owner: object
-    states: Mapping[str, Any]
-    arrays: list[NDArray[Any]]
-    stepping: Stepping
-    clock: Clock
-    pending: dict[Port, float | str]
-    texts: dict[Port, Any]
-    overridden: frozenset[Port]
 
 
 class Simulation:
@@ -50,7 +37,7 @@ class Simulation:
         self._scratch = np.empty((1, len(memory.columns) + 1))
         with ExitStack() as cleanup:
             for number, (name, member) in enumerate(network.members.items()):
-                self._instances[name] = Instance(name, member.fmu, lambda number=number: memory.trail.put(0, number))  # type: ignore[misc]
+                self._instances[name] = Instance(name, member.fmu, partial(self._announce, number))
                 cleanup.callback(self._instances[name].free)
             cleanup.callback(self._free_states)
             self._starting, self._planned = Starting(self._instances, memory), self._plan(network)
@@ -63,36 +50,18 @@ class Simulation:
 
     def reset(self, values: Mapping[str, Any] | None = None) -> None:
         """Go back to the start. `values` changes parameters and inputs for this run only."""
-        members = self.network.members.items()
-        starts = {Port(member, name): value for member, each in members for name, value in each.starts.items()}
-        starts |= self.network.free(self.network.settings(values or {}))
+        starts = self.network.starts | self.network.free(self.network.settings(values or {}))
         self._check_open()
         self._terminate()
         self._free_states()
         for instance in self._instances.values() if self._used else ():
             instance.call("reset")
-        self._used, self._pending, self._overridden = True, dict[Port, float | str](), frozenset[Port]()
-        self._admitted: dict[str, Inlet] = {}  # What has been set, and so is cut from any source.
+        self._used = True
+        self._forget()
         self._stepping, self._clock = self._planned, Clock(self.method.start_time, self._tick)
         self._starting.start(self.time, starts)
         self._stepping.forget()
         self._running = True
-
-    def set(self, name: str, value: Any) -> None:
-        """Change an input or a tunable parameter from the next step on. A connected input is cut from its source."""
-        inlet = self._admitted.get(name) or self.network.settable(name)
-        number = coerce(value, inlet.variable, inlet.unit, name)
-        if name not in self._admitted:
-            self._admit(name, inlet)
-        # FMI allows no get between a set and a step, so the value waits for the step.
-        for link in inlet.links:
-            self._pending[link.target] = link.carry(number)
-
-    def release(self, name: str) -> None:
-        """Give a connected input back to its source."""
-        ports = {link.target for link in self.network.settable(name).links}
-        self._pending = {port: value for port, value in self._pending.items() if port not in ports}
-        self._override(self._overridden - ports)
 
     def get(self, name: str) -> Any:
         """The present value of any variable."""
@@ -104,7 +73,7 @@ class Simulation:
             return link.carry(self._read(link.source))
         if name in self.network.inlets:
             link = self.network.inlets[name].links[0]
-            return (self._read(link.target) - link.offset) / link.factor if link.converts else self._read(link.target)
+            return link.carry_back(self._read(link.target))
         return self._read(self.network.port(name))
 
     def advance(self, duration: float | None = None) -> None:
@@ -138,39 +107,6 @@ class Simulation:
     def result(self, table: Array) -> Result:
         return Result(self.network.name, [each.variable for each in self.network.signals.values()], table)
 
-    def save(self) -> Snapshot:
-        """The whole state, which `restore` goes back to as often as wanted, until the next reset."""
-        self._check_open()
-        for name, instance in self._instances.items():
-            if not instance.description.restores_state:
-                raise InputError(f"{name} cannot save its state")
-        states = {name: instance.save() for name, instance in self._instances.items()}
-        arrays = [each.copy() for each in (self._memory.slots, *self._stepping.history)]
-        return Snapshot(
-            self._epoch,
-            states,
-            arrays,
-            self._stepping,
-            self._clock.copy(),
-            dict(self._pending),
-            dict(self._memory.texts),
-            self._overridden,
-        )
-
-    def restore(self, snapshot: Snapshot) -> None:
-        self._check_open()
-        if snapshot.owner is not self._epoch:
-            raise InputError("this state is of another simulation, or from before a reset")
-        for name, instance in self._instances.items():
-            instance.restore(snapshot.states[name])
-        kept = list(self._memory.states.values())
-        snapshot.arrays[0][kept] = self._memory.slots[kept]
-        for array, saved in zip((self._memory.slots, *snapshot.stepping.history), snapshot.arrays, strict=True):
-            array[:] = saved
-        self._memory.texts.update(snapshot.texts)
-        self._stepping, self._clock, self._overridden = snapshot.stepping, snapshot.clock.copy(), snapshot.overridden
-        self._pending, self._admitted, self._running = dict(snapshot.pending), {}, True
-
     def close(self) -> None:
         self._terminate()
         self._closed = True
@@ -182,6 +118,12 @@ class Simulation:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
+    def _forget(self) -> None:
+        """Drop whatever was kept of the run before a reset."""
+
+    def _announce(self, member: int, call: str) -> None:
+        self._memory.trail[0] = member
+
     def _plan(self, network: Network) -> Stepping:
         steps = plan.ALGORITHMS[self.method.master](network, self._periods, self._iterates)
         # Every output is still read, whichever links are cut.
@@ -190,30 +132,13 @@ class Simulation:
             steps, calls=[reads.get(call.member, call) if isinstance(call, plan.Get) else call for call in steps.calls]
         )
         if self._iterates or self.method.tolerance:
+            from tierod.master.controlled import ControlledStepping
+
             insists = self.method.iterate or bool(plan.algebraic_loops(network))
             return ControlledStepping(steps, self._instances, self._memory, self.method.tolerance, insists)
         return Stepping(steps, self._instances, self._memory)
 
-    def _admit(self, name: str, inlet: Inlet) -> None:
-        ports = {link.target for link in inlet.links}
-        self.network.check_unpinned(ports)
-        for variable in map(self.network.variable, ports):
-            if variable.causality != "input" and variable.variability != "tunable":
-                raise InputError(f"'{name}' is fixed once a run has started: give it to reset() instead")
-        if connected := (ports & self.network.sources.keys()) - self._overridden:
-            self._override(self._overridden | connected)
-        self._admitted[name] = inlet
-
-    def _override(self, ports: frozenset[Port]) -> None:
-        self._check_open()
-        links = [link for link in self.network.links if link.target not in ports]
-        self._overridden, self._stepping = ports, self._plan(replace(self.network, links=links))
-        self._stepping.forget(self._clock.count)
-        self._admitted.clear()
-
     def _read(self, port: Port) -> Any:
-        if port in self._pending:
-            return self._pending[port]
         return self._instances[port.element].get(port.name) if port.element else self._memory.value(port)
 
     def _steps_in(self, interval: float) -> int:
@@ -268,10 +193,6 @@ class Simulation:
             self._check_open()
             raise RunError("the simulation has failed, and must be reset before it goes on")
         self._running = False
-        if self._pending:
-            for (member, name), value in self._pending.items():
-                self._instances[member].set(name, value)
-            self._pending.clear()
         done, error = self._stepping.take(self._clock.array, self._clock.count, every, rows)
         self._clock.advance(done)
         if recording:
@@ -287,7 +208,7 @@ class Simulation:
         recording.keep(1)
 
     def _free_states(self) -> None:
-        self._epoch, addresses = object(), self._memory.slots.view(np.uint64)
+        addresses = self._memory.slots.view(np.uint64)
         for name, instance in self._instances.items():
             instance.free_states(int(addresses[self._memory.states[name]]))
             addresses[self._memory.states[name]] = 0

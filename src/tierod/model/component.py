@@ -92,3 +92,10 @@ class Component:
             f"assigning to self.{name} would be forgotten: return states from rates(), advance() or a sampled "
             "method, and give an output its value in a method marked @output"
         )
+
+
+class Joined(Component):
+    """An assembly that was made from a system."""
+
+    _stop_time: ClassVar[float]
+    _recipe: ClassVar[str | None]  # All that it was made from, if that is tierod's own.

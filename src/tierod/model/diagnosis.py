@@ -9,7 +9,7 @@ from sysconfig import get_paths
 from tierod.errors import InputError, ModelError, TierodError
 
 _TOOLCHAIN = Path(__file__).parents[1]
-_LIBRARIES = [_TOOLCHAIN, *(Path(get_paths()[name]) for name in ("stdlib", "purelib", "platlib"))]
+_LIBRARIES = [_TOOLCHAIN, Path(get_paths()["stdlib"])]
 
 
 @contextmanager
@@ -33,4 +33,5 @@ def naming_the_line() -> Iterator[None]:
 
 
 def _is_users(file: Path) -> bool:
-    return file.is_absolute() and not any(file.is_relative_to(library) for library in _LIBRARIES)
+    installed = {"site-packages", "dist-packages"} & set(file.parts)
+    return file.is_absolute() and not installed and not any(file.is_relative_to(library) for library in _LIBRARIES)

@@ -3,20 +3,19 @@
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from enum import EnumType, IntEnum
+from enum import EnumType
 from math import prod
 from typing import Any, NamedTuple
 
 from tierod.errors import InputError, ModelError, unknown
 from tierod.model.component import Component
 from tierod.model.declarations import Declaration, evaluate
+from tierod.model.elements import describe, grid_labels, labels_like
 from tierod.model.scalar import number
 from tierod.model.shapes import Vector, combine, has_parts, leaves
-from tierod.model.variable import Range, Type, Variable
+from tierod.model.variable import Variable
 
 MAX_SIZE = 10_000
-
-_TYPES: dict[type, Type] = {float: "Real", int: "Integer", bool: "Boolean", str: "Enumeration"}
 
 
 def members(component: type[Component]) -> dict[str, Any]:
@@ -27,7 +26,7 @@ def members(component: type[Component]) -> dict[str, Any]:
 def options_of(component: type[Component]) -> dict[str, Variable]:
     declared = (member for member in members(component).values() if isinstance(member, Declaration))
     return {
-        option.attribute: replace(_describe(option, option.attribute, "option"), start=option.default)
+        option.attribute: replace(describe(option, option.attribute, "option"), start=option.default)
         for option in declared
         if option.kind == "option"
     }
@@ -90,12 +89,11 @@ class Node:
             return self.parts[head].locate(rest)
         if path in self.names:
             return self, path, None
+        flat = self.prefix + path
         for node in self.walk() if not dot else ():
-            if self.prefix + path in node.homes:
-                return node, *node.homes[self.prefix + path]
-            if (attribute := (self.prefix + path).removeprefix(node.prefix)) in node.names and (
-                self.prefix + path
-            ).startswith(node.prefix):
+            if flat in node.homes:
+                return node, *node.homes[flat]
+            if flat.startswith(node.prefix) and (attribute := flat.removeprefix(node.prefix)) in node.names:
                 return node, attribute, None
         known = self.parts if dot else self.names
         raise ModelError(unknown(f"{self.component.__name__} has no {'part' if dot else 'variable'}", head, known))
@@ -150,13 +148,15 @@ class Node:
         """The endings of a variable's flat names: "", "_x", "_1" or "_1_2"."""
         size = declaration.traits.get("size")
         if size is None:
-            return _labels_like(declaration.default)
+            return labels_like(declaration.default)
         if size is Vector:
-            return _labels_like(Vector(0, 0, 0))
+            return labels_like(Vector(0, 0, 0))
         counts = [each if isinstance(each, EnumType) else evaluate(each, self.view(self)) for each in leaves(size)]
         if not 0 <= prod(len(each) if isinstance(each, EnumType) else each for each in counts) <= MAX_SIZE:
             raise InputError(f"'{declaration.attribute}' may have from 0 to {MAX_SIZE} elements")
-        return _grid([list(each.__members__) if isinstance(each, EnumType) else range(1, each + 1) for each in counts])
+        return grid_labels(
+            [list(each.__members__) if isinstance(each, EnumType) else range(1, each + 1) for each in counts]
+        )
 
     def _variables_at(self, path: str) -> Any:
         node, attribute, index = self.locate(path)
@@ -173,7 +173,7 @@ class Node:
         if causality in ("state", "output"):
             shown = causality == "output" or "output" in declaration.flags
             causality = "output" if shown and not self.prefix else "local"
-        variable = _describe(declaration, "", causality)
+        variable = describe(declaration, "", causality)
         element, text = label[1:].replace("_", ", "), variable.description
         text = text.replace("{}", element) if "{}" in text or not element else f"{text}, {element}"
         return replace(variable, description=text)
@@ -228,39 +228,3 @@ def _check_wire(sources: list[Variable], targets: list[Variable]) -> None:
         raise ModelError(f"'{source.name}' has {len(sources)} elements, but '{target.name}' has {len(targets)}")
     if source.unit != target.unit and source.unit and target.unit:
         raise ModelError(f"'{source.name}' is in {source.unit}, but feeds '{target.name}', which is in {target.unit}")
-
-
-def _grid(dimensions: list[Any], label: str = "") -> Any:
-    return tuple(_grid(dimensions[1:], f"{label}_{each}") for each in dimensions[0]) if dimensions else label
-
-
-def _labels_like(value: Any, label: str = "") -> Any:
-    if isinstance(value, Vector):
-        return combine(lambda _, axis: f"{label}_{axis}", value, ("x", "y", "z"))
-    if has_parts(value):
-        return tuple(_labels_like(part, f"{label}_{number}") for number, part in enumerate(value, 1))
-    return label
-
-
-def _describe(declaration: Declaration, name: str, causality: str) -> Variable:
-    kind, flags = declaration.type, declaration.flags
-    items = {choice: number for number, choice in enumerate(declaration.choices, 1)}
-    if issubclass(kind, IntEnum):
-        items = {item.name: item.value for item in kind}
-        if sorted(items.values()) != list(range(min(kind), max(kind) + 1)):
-            raise ModelError(f"the items of {kind.__name__} must be numbered without gaps")
-    if causality in ("parameter", "option"):
-        variability = "tunable" if "tunable" in flags else "fixed"
-    else:
-        variability = "continuous" if kind is float and "discrete" not in flags else "discrete"
-    numbered = Range(min(items.values()), max(items.values())) if items else None
-    return Variable(
-        name,
-        causality,
-        "Enumeration" if items else _TYPES[kind],
-        declaration.unit if kind is float else "",
-        declaration.description,
-        range=numbered or declaration.range,
-        variability=variability,
-        items=items,
-    )

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from tierod.errors import InputError, ModelError
-from tierod.model.component import Component
+from tierod.model.component import Component, Joined
 from tierod.model.layout import Node
 from tierod.model.variable import Variable
 
@@ -64,8 +64,17 @@ class Model:
 
     @property
     def stop_time(self) -> float:
-        """Of the default experiment. An assembly that was made from a system has that system's."""
-        return float(getattr(self.component, "__stop_time__", 1))
+        """Of the default experiment."""
+        return float(self.component._stop_time if issubclass(self.component, Joined) else 1)
+
+    @property
+    def step(self) -> float:
+        return min(self.component.importer_step, 1e-3)
+
+    @property
+    def shipped(self) -> bool:
+        """Whether the class is tierod's own, whose code does not change as it runs."""
+        return self.component.__module__.startswith("tierod.components.")
 
     @property
     def description(self) -> str:
@@ -73,12 +82,9 @@ class Model:
 
     def discreet(self, text: str) -> str:
         """The text, unless it gives away a hidden name."""
+        stems = (re.sub(r"(_(\d+|[xyz]))+$", "", name) for name in self.hidden)
         words = text.lower().replace("_", " ")
-        return (
-            ""
-            if any(re.sub(r"(_(\d+|[xyz]))+$", "", name).lower().replace("_", " ") in words for name in self.hidden)
-            else text
-        )
+        return "" if any(stem.lower().replace("_", " ") in words for stem in stems) else text
 
     def _public(self) -> dict[str, Variable]:
         """Every variable that no wire feeds. A part's outputs stay inside, and so do states that start with "_"."""

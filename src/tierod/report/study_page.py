@@ -1,16 +1,19 @@
 """The page of the multi-axle steering study."""
 
 from math import cos, nan, sin
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from tierod.report.page import Page, Plot, Section, Table, Trace
 
+if TYPE_CHECKING:
+    from tierod.manoeuvres.study import Study
+
 _LAWS = {"fixed": "fixed ratios", "zero_sideslip": "zero sideslip"}
 
 
-def radius_table(study: Any) -> Table:
+def radius_table(study: "Study") -> Table:
     headers = ["Mode", "Ideal, outer front wheel [m]", "Ideal [m]", *(f"Dynamic, {law} [m]" for law in _LAWS.values())]
     dynamic = {mode: [study.cases[law, mode].radius for law in _LAWS] for mode in study.ideal_radius}
     return Table(
@@ -22,7 +25,7 @@ def radius_table(study: Any) -> Table:
     )
 
 
-def gain_table(study: Any) -> Table:
+def gain_table(study: "Study") -> Table:
     rows = []
     for (law, mode), case in study.cases.items():
         gains = case.sideslip_gain, case.exact_gains[0], case.yaw_rate_gain, case.exact_gains[1]
@@ -30,11 +33,11 @@ def gain_table(study: Any) -> Table:
     return Table(["Law", "Mode", "Sideslip gain", "Closed form", "Yaw rate gain [1/s]", "Closed form"], rows)
 
 
-def conclusion_table(study: Any) -> Table:
+def conclusion_table(study: "Study") -> Table:
     return Table(["The paper concludes", "Holds", "Because"], study.conclusions)
 
 
-def study_page(study: Any) -> Page:
+def study_page(study: "Study") -> Page:
     def steps(law: str, signal: str, unit: str) -> Plot:
         runs = {mode: study.cases[law, mode].step for mode in study.ideal_radius}
         return Plot(
@@ -72,7 +75,7 @@ def study_page(study: Any) -> Page:
     return Page(f"Steering study of {study.name}", source, sections=sections)
 
 
-def _drawing(study: Any, law: str, mode: str) -> Plot:
+def _drawing(study: "Study", law: str, mode: str) -> Plot:
     """From above, driving up the page."""
     case, half = study.cases[law, mode], study.track / 2
     (ahead, left), wheels, rays = case.centre, list[tuple[float, float]](), list[tuple[float, float]]()

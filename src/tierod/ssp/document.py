@@ -126,6 +126,7 @@ class Experiment:
     stop_time: float | None = None
     step: float | None = None
     longest_step: float | None = None  # Beyond it, the system's couplings are unstable.
+    longest_held_step: float | None = None  # The same for a master that holds the inputs, where that is less.
 
     def with_choices(
         self, start_time: float | None = None, stop_time: float | None = None, step: float | None = None

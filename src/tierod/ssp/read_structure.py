@@ -98,7 +98,8 @@ def _experiment(root: Tag, system: Tag) -> Experiment:
         for master in owner.children(f"Annotations//{name}[@{attribute}]")
     )
     limit = system.child("Annotations/Annotation[@type='tierod']/LongestStep")
-    return Experiment(start, stop, next(steps, None), limit.read("value", float) if limit else None)
+    longest, held = (limit.read("value", float), limit.optional("held", float)) if limit else (None, None)
+    return Experiment(start, stop, next(steps, None), longest, held)
 
 
 class _Reader:

@@ -9,7 +9,7 @@ from lxml import etree
 from tierod import __version__
 from tierod.files import zipped
 from tierod.ssp import geometry
-from tierod.ssp.document import DEFAULT_VARIANT, Component, Element, Linear, Parameter, Structure
+from tierod.ssp.document import DEFAULT_VARIANT, Component, Element, Experiment, Linear, Parameter, Structure
 from tierod.text import printable
 from tierod.units import Unit
 from tierod.values import Quantity
@@ -78,7 +78,7 @@ def _structure(structure: Structure, parameters_file: str) -> bytes:
                 offset=each.transformation.offset,
             )
         _set(written, suppressUnitConversion=None if each.converts_units else "true")
-    _step_annotations(top, experiment.step, experiment.longest_step)
+    _step_annotations(top, experiment)
     _units(root, "ssd:Units", (port.unit for owner in (system, *components) for port in owner.connectors.values()))
     _add(root, "ssd:DefaultExperiment", startTime=experiment.start_time, stopTime=experiment.stop_time)
     return _text(root)
@@ -96,10 +96,11 @@ def _element(parent: Any, tag: str, element: Element, **attributes: str) -> Any:
     return written
 
 
-def _step_annotations(system: Any, step: float | None, longest: float | None) -> None:
-    annotations = _add(system, "ssd:Annotations")
-    if longest:
-        etree.SubElement(_add(annotations, "ssc:Annotation", type="tierod"), "LongestStep", value=repr(longest))
+def _step_annotations(system: Any, experiment: Experiment) -> None:
+    annotations, step = _add(system, "ssd:Annotations"), experiment.step
+    if experiment.longest_step:
+        limit = etree.SubElement(_add(annotations, "ssc:Annotation", type="tierod"), "LongestStep")
+        _set(limit, value=experiment.longest_step, held=experiment.longest_held_step)
     annotation = _add(annotations, "ssc:Annotation", type="org.openmodelica")
     holder = etree.SubElement(annotation, _qualified("oms:Annotations"), nsmap={"oms": _NAMESPACES["oms"]})
     information = _add(holder, "oms:SimulationInformation", name="oms_ma_default", method="oms_ma", fixedStepSize=step)

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from math import inf, isfinite, nextafter
+from math import inf, isfinite
 from typing import Any
 
 from tierod.analysis.calibration import Free
 from tierod.arguments import listed
 from tierod.errors import InputError
-from tierod.master.network import Inlet, Network
+from tierod.master.network import Network
 from tierod.model.variable import Range
 from tierod.values import coerce
 
@@ -41,7 +41,7 @@ def _free(network: Network, name: str, bounds: Sequence[Any]) -> Free:
     ends = bounds.split(":") if isinstance(bounds, str) else bounds
     if not isinstance(ends, Sequence) or len(ends) != 2:
         raise InputError(f"the bounds of {name} are '{bounds}', but must be LOW:HIGH, of which one may be left out")
-    variable, (low, high) = replace(inlet.variable, name=name), _declared(network, inlet)
+    variable, (low, high) = replace(inlet.variable, name=name), network.limits(inlet.links)
     unbounded = replace(variable, range=Range())
     least, most = (
         default if end in (None, "", default) else float(coerce(end, unbounded, inlet.unit))
@@ -55,18 +55,3 @@ def _free(network: Network, name: str, bounds: Sequence[Any]) -> Free:
     if not low <= start <= high:
         start = (low + high) / 2 if isfinite(high - low) else min(max(start, low), high)
     return Free(variable, start, low, high)
-
-
-def _declared(network: Network, inlet: Inlet) -> tuple[float, float]:
-    """What every variable that it feeds allows."""
-    spans = [_closed(inlet.variable.range)]
-    for link in (link for link in inlet.links if link.factor):
-        spans.append(sorted((end - link.offset) / link.factor for end in _closed(network.variable(link.target).range)))
-    return max(low for low, _ in spans), min(high for _, high in spans)
-
-
-def _closed(span: Range) -> list[float]:
-    return [
-        nextafter(span.low, inf) if span.excludes_low else span.low,
-        nextafter(span.high, -inf) if span.excludes_high else span.high,
-    ]

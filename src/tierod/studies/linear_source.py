@@ -136,7 +136,6 @@ def _state_at(model: Model, start: float, time: float, folder: Path) -> Values:
     name = f"{model.name}_states"
     fmu = Fmu.unpack(Recipe().make(_Open(model.component, model.options, name=name)), f"{name}.fmu", folder)
     network = Network(model.name, "", {model.name: Member(fmu, model.starts)}, [], {}, Experiment(), True, recorded=[])
-    method = Method(min(model.component.importer_step, 1e-3), start)
-    with Simulation(network, method) as simulation, progress(f"Running {model.name} to {time:g} s"):
+    with Simulation(network, Method(model.step, start)) as simulation, progress(f"Running {model.name} to {time:g} s"):
         simulation.advance(time - start)
         return {each.name: simulation.get(each.name) for each in states}

@@ -10,8 +10,9 @@ from tierod.analysis.frequency_response import Complex, Point, fundamental
 from tierod.arrays import Array
 from tierod.errors import InputError, RunError
 from tierod.master.method import Method
-from tierod.master.network import Link, Network, Stimulus
+from tierod.master.network import Link, Network
 from tierod.master.simulation import Simulation
+from tierod.master.stimulus import Stimulus
 
 TOLERANCE = 1e-3  # By which two windows in a row may differ.
 FAINT = 1e-7

@@ -50,7 +50,7 @@ class Job:
         )
 
 
-def recording(network: Network, figures: Sequence[str], manoeuvre: bool) -> tuple[Network, Statistics]:
+def for_figures(network: Network, figures: Sequence[str], manoeuvre: bool) -> tuple[Network, Statistics]:
     """The statistics that these names ask for, and the network that records no more than is needed."""
     if not figures and not manoeuvre:
         figures = [name for name in network.signals if "." not in name and not network.lone] or list(network.signals)

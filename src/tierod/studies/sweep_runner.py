@@ -1,11 +1,8 @@
 """The inside of a sweep's worker: a child process that loads the FMUs once, and resets them for each run."""
 
-import logging
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
-from logging.handlers import BufferingHandler
-from pathlib import Path
 from time import monotonic
 from typing import Any
 
@@ -19,6 +16,7 @@ from tierod.master.network import Member, Network
 from tierod.master.plan import algebraic_loops
 from tierod.master.result import Result
 from tierod.master.simulation import Simulation
+from tierod.master.trail import Trail
 from tierod.ssp.wires import Port
 from tierod.studies.sweep_job import Job, Values
 
@@ -27,30 +25,26 @@ REPLAYED_STEPS = 200
 _runner: "_Runner"
 
 
-def prepare(job: Job, folder: Path) -> None:
+def prepare(job: Job, trail: Trail) -> None:
     global _runner
     with unhurried():
-        _runner = _Runner(job, folder)
+        _runner = _Runner(job, trail)
 
 
-def run(number: int, values: Values) -> tuple[Row, list[str]]:
-    """The row, and the warnings on the way."""
+def run(number: int, values: Values) -> Row:
     try:
-        row = Row(number, _runner.figures(values))
+        return Row(number, _runner.figures(values))
     except TierodError as error:
-        row = Row(number, {}, " ".join(str(error).split()))
-    return row, _runner.warnings()
+        return Row(number, {}, " ".join(str(error).split()))
 
 
 class _Runner:
-    def __init__(self, job: Job, folder: Path) -> None:
-        self.job, self.folder, self._heard = job, folder, monotonic()
-        self.trail = np.asarray(np.memmap(folder / "trail", np.float64, "r+"))
+    def __init__(self, job: Job, trail: Trail) -> None:
+        self.job, self.folder, self._heard = job, trail.file.parent, monotonic()
+        self.trail = trail.mapped()
         self.resets = True  # Until the FMUs show that they cannot.
         self._benches: dict[tuple[str, ...], _Bench] = {}
         self._loader: Any = None
-        self._log = BufferingHandler(1000)
-        logging.getLogger("tierod").addHandler(self._log)
         # With a cold cache the logger and the loop are compiled now, which must not count as an FMU's hang.
         Log("")
         empty = Network("", "", {}, [], {}, job.network.experiment)
@@ -64,19 +58,16 @@ class _Runner:
             from tierod.manoeuvres.procedures import find_procedure
             from tierod.manoeuvres.rig import Rig
 
-            rig = Rig(job.network.with_starts(values), self._run, self._build, job.chosen)
+            rig = Rig(job.network.with_starts(values), self._run, self._build, job.chosen, job.stop_time)
             result, figures = find_procedure(job.manoeuvre)(rig)
             found = {name: (_plain(value), unit) for name, (value, unit) in figures.items()}
+            if job.statistics and job.stop_time not in (None, result.time[-1]):
+                result = self._run(rig.tested, job.stop_time or 0)
         else:
-            result = self._run(job.network.with_starts(values), 0, True)
+            result = self._run(job.network.with_starts(values), job.stop_time or 0)
         for name, (signal, statistic) in job.statistics.items():
             found[name] = float(STATISTICS[statistic](result.time, result[signal])), result.variables[signal].unit
         return found
-
-    def warnings(self) -> list[str]:
-        messages = [record.getMessage() for record in self._log.buffer[:10]]
-        self._log.flush()
-        return messages
 
     def beat(self, share: float) -> None:
         """Tells the parent that the run is getting on."""
@@ -84,7 +75,7 @@ class _Runner:
             self._heard = monotonic()
             send(None)
 
-    def _run(self, network: Network, end: float, final: bool) -> Result:
+    def _run(self, network: Network, stop_time: float, final: bool = True) -> Result:
         members = tuple(network.members)  # A manoeuvre may add one.
         if members not in self._benches:
             if any(network.described(name).once_per_process for name in members):
@@ -93,9 +84,7 @@ class _Runner:
             self._benches[members] = _Bench(self)
         if self.job.manoeuvre:
             send(members)
-        return self._benches[members].run(
-            network, self.job.stop_time if final and self.job.stop_time is not None else end
-        )
+        return self._benches[members].run(network, stop_time)
 
     def _build(self, name: str, settings: Mapping[str, Any]) -> Member:
         with unhurried():

@@ -13,9 +13,7 @@ from tierod.errors import RunError, TierodError
 from tierod.master.method import Method
 from tierod.master.network import Network
 from tierod.master.simulation import Simulation
-
-# Between two rows an input runs in a line, keeps the earlier row's value, or has the later row's already.
-TIMINGS = ("linear", "hold", "ahead")
+from tierod.master.stimulus import TIMINGS
 
 
 class Trials:
@@ -70,19 +68,9 @@ class Trials:
             self._simulation.reset(named)
         else:
             self.close()
-            network = _timed(self._network, timing).with_starts(named)
+            network = replace(self._network, stimulus=self._network.stimulus.timed(timing)).with_starts(named)
             self._timing, self._simulation = timing, Simulation(network, self._method)
         result = self._simulation.run(self._stop_time)
         # A channel that was logged at a rate of its own is sampled and joined up here just as it was there.
         samples = ((clock, np.interp(clock, result.time, result[name])) for name, clock in self._clocks.items())
         return np.column_stack([np.interp(self._time, *each) for each in samples])
-
-
-def _timed(network: Network, timing: str) -> Network:
-    """Two rows at one time make a jump."""
-    if timing == "linear":
-        return network
-    stimulus, early, late = network.stimulus, slice(None, -1), slice(1, None)
-    times, values = (late, early) if timing == "hold" else (early, late)
-    columns = {name: each.repeat(2)[values] for name, each in stimulus.columns.items()}
-    return replace(network, stimulus=replace(stimulus, time=stimulus.time.repeat(2)[times], columns=columns))

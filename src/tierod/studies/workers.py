@@ -11,14 +11,11 @@ from pathlib import Path
 from time import perf_counter
 from typing import Any
 
-import numpy as np
-
 from tierod.analysis.sweeps import Row
 from tierod.errors import RunError, warn
-from tierod.isolation import Child, Crashed, TimedOut
+from tierod.isolation import MAX_WARNINGS, Child, Lost
+from tierod.master.trail import Trail
 from tierod.studies.sweep_job import Job, Values
-
-MAX_WARNINGS = 20
 
 Run = tuple[int, Values]
 
@@ -77,10 +74,9 @@ class Pool:
         self._idle: list[_Process] = []
 
     def run(self, runs: Sequence[Run]) -> Batch:
-        began = perf_counter()
-        outcomes = [self._run(each) for each in runs]
-        warnings = [warning for _, some in outcomes for warning in some]
-        return Batch([row for row, _ in outcomes], warnings, perf_counter() - began)
+        began, warnings = perf_counter(), list[str]()
+        rows = [self._run(each, warnings) for each in runs]
+        return Batch(rows, warnings, perf_counter() - began)
 
     def close(self) -> None:
         with self._lock:
@@ -88,7 +84,7 @@ class Pool:
             while self._all:
                 self._all.pop().child.close()
 
-    def _run(self, run: Run, fresh: bool = False) -> tuple[Row, list[str]]:
+    def _run(self, run: Run, warnings: list[str], fresh: bool = False) -> Row:
         with self._lock:
             if self._closed:
                 raise RunError("the sweep has ended")
@@ -98,40 +94,37 @@ class Pool:
         if not used:
             process.prepare()
         try:
-            outcome = process.run(run)
-        except (Crashed, TimedOut) as error:
+            row = process.run(run, warnings)
+        except Lost as error:
+            failed = None if used or self._closed else Row(run[0], {}, process.blame(error))
             with self._lock:
                 self._all.discard(process)
                 process.child.close()
             # The harm may have been done by an earlier run, so only a new process is believed.
-            return self._run(run, fresh=True) if used or self._closed else (Row(run[0], {}, str(error)), [])
+            return failed or self._run(run, warnings, fresh=True)
         self._idle.append(process)
-        return outcome
+        return row
 
 
 class _Process:
     def __init__(self, job: Job) -> None:
         self.child, self.prepared, self._job, self._members = Child(), False, job, tuple(job.network.members)
-        self._trail = Path(self.child.scratch.name, "trail")
-        np.zeros(2).tofile(self._trail)
+        self._trail = Trail.start(Path(self.child.scratch.name), job.method.start_time)
 
     def prepare(self) -> None:
         job = self._job
-        self.child.call(_in_child, "prepare", job, self._trail.parent, time_limit=job.time_limit, name="a worker")
+        self.child.call(_in_child, "prepare", job, self._trail, time_limit=job.time_limit, name="a worker")
         self.prepared = True
 
-    def run(self, run: Run) -> tuple[Row, list[str]]:
+    def run(self, run: Run, warnings: list[str]) -> Row:
         limit = self._job.time_limit
-        try:
-            outcome: tuple[Row, list[str]] = self.child.call(
-                _in_child, "run", *run, time_limit=limit, on_message=self._heed, name=""
-            )
-        except (Crashed, TimedOut) as error:
-            member, time = np.fromfile(self._trail)
-            culprit = [*self._members, self._job.network.name][int(member)]
-            what = f" hung for longer than the time limit of {limit:g} s" if isinstance(error, TimedOut) else error
-            raise type(error)(f"{culprit}, at {time:.10g} s,{what}") from error
-        return outcome
+        row: Row = self.child.call(
+            _in_child, "run", *run, time_limit=limit, on_message=self._heed, on_warning=warnings.append
+        )
+        return row
+
+    def blame(self, error: Lost) -> str:
+        return self._trail.blame(self._members, error)
 
     def _heed(self, members: tuple[str, ...] | None) -> None:
         self._members = members or self._members

@@ -1,8 +1,11 @@
-"""Tables on the terminal."""
+"""What the commands print."""
 
 import sys
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from tierod.report import page as report
 
 
 def show_table(title: str, headers: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
@@ -24,3 +27,14 @@ def show_table(title: str, headers: Sequence[str], rows: Iterable[Sequence[Any]]
         with console.capture() as captured:
             console.print(table)
         print(*(line.rstrip() for line in captured.get().splitlines()), "", sep="\n")
+
+
+def show_tables(*tables: "report.Table") -> None:
+    for table in tables:
+        show_table(table.headers[0], table.headers[1:], table.rows)
+
+
+def show_files(keywords: Mapping[str, Any]) -> None:
+    """Those that the command has written."""
+    for path in filter(None, map(keywords.get, ("output", "report"))):
+        print(path)

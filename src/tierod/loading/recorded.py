@@ -1,0 +1,25 @@
+"""What --record says."""
+
+from dataclasses import replace
+
+from tierod.arguments import Names, expanded, listed
+from tierod.errors import InputError
+from tierod.master.network import Link, Network, Signal
+from tierod.ssp.wires import Port
+
+
+def with_recorded(network: Network, record: Names) -> Network:
+    """The network with only these signals in its result. A wildcard picks among the outputs."""
+    if not listed(record):
+        return network
+    known = [*network.signals, *network.inlets, *network.ports]
+    wanted = [name for name in listed(record) if name != "time"]
+    names, outputs = expanded(wanted, known, list(network.signals), f"{network.name} has no signal"), {}
+    for name in (each for each in names if each not in network.outputs):
+        if inlet := network.inlets.get(name):
+            link = inlet.links[0]
+            back = Link(link.target, Port("", name), 1 / link.factor, -link.offset / link.factor)
+            outputs[name] = Signal(back, inlet.variable)
+        if (inlet.variable if inlet else network.variable(network.port(name))).type == "String":
+            raise InputError(f"'{name}' is text, and a result holds numbers")
+    return replace(network, recorded=names, outputs={**network.outputs, **outputs})

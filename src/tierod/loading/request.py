@@ -1,0 +1,102 @@
+"""A target with all that the user gives it. Every command that loads one does so through this."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from math import isclose
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from tierod import files
+from tierod.arguments import File, Files, Settings, paths
+from tierod.errors import InputError
+from tierod.loading.columns import Columns
+from tierod.loading.design import AnyTarget
+from tierod.loading.inputs import driven
+from tierod.loading.replacement import Replace, replacements
+from tierod.loading.settings import given
+from tierod.loading.targets import Loader
+from tierod.master.network import Network
+from tierod.ssp.document import Times
+
+COARSEST_TEST = 0.02  # s
+
+
+@dataclass
+class Request:
+    """Its fields are the keywords of the Python calls."""
+
+    target: AnyTarget
+    set: Settings = None
+    parameters: Files = None
+    replace: Replace = None
+    map: File | None = None
+    input: Any = None
+    column: Columns = None
+    between_rows: str | None = None
+    manoeuvre: str | None = None
+
+    def __post_init__(self) -> None:
+        self.parameters = paths(self.parameters)
+        if self.input is None and (self.column or self.between_rows):
+            raise InputError(f"--{'column' if self.column else 'between-rows'} describes --input, which is not given")
+
+    def load(self, loader: Loader) -> Network:
+        """Without its input."""
+        return loader.load(self.target, given(self.set, self.parameters), replacements(self.replace, self.map))
+
+    def driven(self, loader: Loader) -> Network:
+        loaded = self.load(loader)
+        if self.input is None:
+            return loaded
+        network = driven(loaded, self.input, self.column, measured=False, fixed=self.set or ())
+        if self.manoeuvre and network.outputs != loaded.outputs:
+            raise InputError(f"the input replaces the commands that the manoeuvre {self.manoeuvre} would give")
+        return replace(network, stimulus=network.stimulus.timed(self.between_rows))
+
+    def times(self, network: Network, start_time: float | None, stop_time: float | None, step: float | None) -> Times:
+        if not self.manoeuvre:
+            return network.experiment.with_choices(start_time, stop_time, step)
+        if start_time:
+            raise InputError("a manoeuvre starts at 0 s, so it takes no --start-time")
+        times = network.experiment.with_choices(0.0, stop_time, step)
+        if times.step > COARSEST_TEST:
+            raise InputError(
+                f"a manoeuvre's figures need a --step of at most {COARSEST_TEST:g} s, not {times.step:g} s"
+            )
+        return times
+
+    def chosen(self, loader: Loader, network: Network) -> list[str]:
+        """The names in `set`, and those that a file changes. A file that `info` wrote repeats all the others too."""
+        names = list(self.set or ())
+        if self.parameters:
+            own = replace(self, set=None, parameters=None).load(replace(loader, build_in=False))
+            shared = (own.ports.keys() & network.ports.keys()) | own.inlets.keys()
+            filed = (each.name for each in given(None, self.parameters) if each.name in shared)
+            names += [name for name in filed if not _alike(own.start_value(name), network.start_value(name))]
+        return names
+
+    def check_not_read(self, output: File | None, *others: object) -> None:
+        named = (self.set or {}).values(), paths(self.parameters), (self.replace or {}).values()
+        files.check_not_read(output, self.target, self.input, *others, *(each for group in named for each in group))
+
+    @property
+    def facts(self) -> dict[str, str]:
+        """For the head of a report."""
+        facts = {"Input": Path(self.input).name} if isinstance(self.input, str | PathLike) else {}
+        facts |= {"Between rows": self.between_rows} if self.between_rows else {}
+        facts |= {"Parameters": ", ".join(path.name for path in paths(self.parameters))} if self.parameters else {}
+        facts |= {name: Path(file).name for name, file in (self.replace or {}).items()}
+        return facts | {name: str(value) for name, value in (self.set or {}).items() if not hasattr(value, "columns")}
+
+
+def own_steps(network: Network, step: float | None, given: Mapping[str, float] | None) -> Mapping[str, float]:
+    """Unless the user gives steps, the members keep up with a log that is faster than the system, which would alias."""
+    usual = network.experiment.with_choices().step
+    if given or step is not None or not network.takes_any_step or (rows := network.stimulus.rows_in(usual)) == 1:
+        return given or {}
+    return dict.fromkeys(network.members, usual / rows)
+
+
+def _alike(first: Any, second: Any) -> bool:
+    return isclose(first, second, rel_tol=1e-12) if isinstance(first, float) else bool(first == second)

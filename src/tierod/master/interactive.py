@@ -1,0 +1,113 @@
+"""A simulation that its caller takes part in: it sets values between steps, and goes back to saved states."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from numpy.typing import NDArray
+
+from tierod.arrays import Array
+from tierod.errors import InputError
+from tierod.master.clock import Clock
+from tierod.master.network import Inlet
+from tierod.master.recording import Recording
+from tierod.master.simulation import Simulation
+from tierod.master.stepping import Stepping
+from tierod.ssp.wires import Port
+from tierod.values import coerce
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    owner: object
+    states: Mapping[str, Any]
+    arrays: list[NDArray[Any]]
+    stepping: Stepping
+    clock: Clock
+    pending: dict[Port, float | str]
+    texts: dict[Port, Any]
+    overridden: frozenset[Port]
+
+
+class Interactive(Simulation):
+    def _forget(self) -> None:
+        self._epoch, self._pending, self._overridden = object(), dict[Port, float | str](), frozenset[Port]()
+        self._admitted: dict[str, Inlet] = {}  # What has been set, and so is cut from any source.
+
+    def set(self, name: str, value: Any) -> None:
+        """Change an input or a tunable parameter from the next step on. A connected input is cut from its source."""
+        inlet = self._admitted.get(name) or self.network.settable(name)
+        number = coerce(value, inlet.variable, inlet.unit, name)
+        if name not in self._admitted:
+            self._admit(name, inlet)
+        # FMI allows no get between a set and a step, so the value waits for the step.
+        for link in inlet.links:
+            self._pending[link.target] = link.carry(number)
+
+    def release(self, name: str) -> None:
+        """Give a connected input back to its source."""
+        ports = {link.target for link in self.network.settable(name).links}
+        self._pending = {port: value for port, value in self._pending.items() if port not in ports}
+        self._override(self._overridden - ports)
+
+    def save(self) -> Snapshot:
+        """The whole state, which `restore` goes back to as often as wanted, until the next reset."""
+        self._check_open()
+        for name, instance in self._instances.items():
+            if not instance.description.restores_state:
+                raise InputError(f"{name} cannot save its state")
+        states = {name: instance.save() for name, instance in self._instances.items()}
+        arrays = [each.copy() for each in (self._memory.slots, *self._stepping.history)]
+        return Snapshot(
+            self._epoch,
+            states,
+            arrays,
+            self._stepping,
+            self._clock.copy(),
+            dict(self._pending),
+            dict(self._memory.texts),
+            self._overridden,
+        )
+
+    def restore(self, snapshot: Snapshot) -> None:
+        self._check_open()
+        if snapshot.owner is not self._epoch:
+            raise InputError("this state is of another simulation, or from before a reset")
+        for name, instance in self._instances.items():
+            instance.restore(snapshot.states[name])
+        kept = list(self._memory.states.values())
+        snapshot.arrays[0][kept] = self._memory.slots[kept]
+        for array, saved in zip((self._memory.slots, *snapshot.stepping.history), snapshot.arrays, strict=True):
+            array[:] = saved
+        self._memory.texts.update(snapshot.texts)
+        self._stepping, self._clock, self._overridden = snapshot.stepping, snapshot.clock.copy(), snapshot.overridden
+        self._pending, self._admitted, self._running = dict(snapshot.pending), {}, True
+
+    def _admit(self, name: str, inlet: Inlet) -> None:
+        ports = {link.target for link in inlet.links}
+        self.network.check_unpinned(ports)
+        for variable in map(self.network.variable, ports):
+            if variable.causality != "input" and variable.variability != "tunable":
+                raise InputError(f"'{name}' is fixed once a run has started: give it to reset() instead")
+        if connected := (ports & self.network.sources.keys()) - self._overridden:
+            self._override(self._overridden | connected)
+        self._admitted[name] = inlet
+
+    def _override(self, ports: frozenset[Port]) -> None:
+        self._check_open()
+        links = [link for link in self.network.links if link.target not in ports]
+        self._overridden, self._stepping = ports, self._plan(replace(self.network, links=links))
+        self._stepping.forget(self._clock.count)
+        self._admitted.clear()
+
+    def _read(self, port: Port) -> Any:
+        return self._pending[port] if port in self._pending else super()._read(port)
+
+    def _take(self, every: int, rows: Array, recording: Recording | None = None) -> int:
+        if self._pending and self._running:
+            self._running = False
+            for (member, name), value in self._pending.items():
+                self._instances[member].set(name, value)
+            self._pending.clear()
+            self._running = True
+        return super()._take(every, rows, recording)

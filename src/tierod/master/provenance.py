@@ -1,0 +1,32 @@
+"""What made a run."""
+
+import hashlib
+from dataclasses import asdict
+from pathlib import PureWindowsPath
+from typing import Any
+
+import numpy as np
+
+from tierod import __version__
+from tierod.master.method import Method
+from tierod.master.network import Network
+from tierod.ssp.wires import Port
+
+
+def provenance(network: Network, method: Method, values: dict[Port, float | str] | None = None) -> dict[str, Any]:
+    """As JSON holds it. `values` are start values beyond the network's."""
+    members = network.members.items()
+    # Only the file's name is kept, whichever slashes its path has.
+    file_names = {fmu: PureWindowsPath(fmu.name).name for fmu in {each.fmu for _, each in members}}
+    fmus = {name: {"file": file_names[each.fmu], "sha256": each.fmu.sha256} for name, each in members}
+    stimulus = network.stimulus
+    return {
+        "tierod": __version__,
+        "fmus": fmus,
+        "parameters": {network.label(port): value for port, value in (network.starts | (values or {})).items()},
+        "inputs": {
+            name: hashlib.sha256(np.array([stimulus.time, column], "<f8").tobytes()).hexdigest()
+            for name, column in stimulus.columns.items()
+        },
+        "method": asdict(method),
+    }
