@@ -1,6 +1,7 @@
 """Kills, full disks and odd places lose nothing, and the next command works."""
 
 import os
+import runpy
 import subprocess
 import sys
 import time
@@ -10,7 +11,7 @@ import pytest
 
 import tierod
 from support.driving import built
-from tierod.master import loop
+from tierod.master.compiling import compiled
 
 posix = pytest.mark.skipif(os.name != "posix", reason="limits a file's size as only POSIX can")
 
@@ -82,4 +83,17 @@ def test_spaces_and_chinese_in_every_path(tmp_path):
 def test_the_loop_compiles_where_it_cannot_be_cached():
     scope = {}
     exec("def double(x): return 2 * x", scope)  # With no file, Numba finds no place for it, as in a read-only home.
-    assert loop.compiled(scope["double"])(2) == 4
+    assert compiled(scope["double"])(2) == 4
+
+
+@pytest.mark.parametrize("ending", ["nbi", "nbc"])
+def test_compiled_code_that_is_damaged_is_compiled_and_cached_again(ending):
+    def double():
+        return compiled(runpy.run_path("double.py", run_name="os")["double"])
+
+    Path("double.py").write_text("def double(x): return 2 * x")
+    double()(1)
+    (file,) = Path().rglob(f"*.{ending}")
+    file.write_bytes(file.read_bytes()[:40])
+    first, second = double(), double()
+    assert (first(2), second(3), len(first.stats.cache_hits), len(second.stats.cache_hits)) == (4, 6, 0, 1)

@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from tierod.master.loop import DENOMINATOR, DISCARD, LAST_TICK, NUMERATOR, ORIGIN, PARTS, TICK, UNSETTLED, compiled, run
+from tierod.master.compiling import compiled
+from tierod.master.loop import DENOMINATOR, DISCARD, LAST_TICK, NUMERATOR, ORIGIN, PARTS, TICK, UNSETTLED, run
 
 HALVINGS = 14  # The shortest step is the longest over 2 to this power.
 ITERATIONS = 60

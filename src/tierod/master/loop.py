@@ -7,6 +7,7 @@ from llvmlite import ir
 from numba import njit, types
 from numba.extending import intrinsic
 
+from tierod.master.compiling import compiled
 from tierod.master.plan import Coupling
 
 NOTHING, SET_REAL, GET_INTEGER, SET_INTEGER, CONVERT, SAMPLE, SAVE, RESTORE, IN_PYTHON = range(9)
@@ -31,13 +32,6 @@ OPERATION = _record(
 TRANSFER = _record("coupling source target slope table entries period ahead", "factor offset last last_slope last_tick")
 
 _inlined = njit(inline="always", error_model="numpy")
-
-
-def compiled(function: Any) -> Any:
-    try:
-        return njit(cache=True, nogil=True, error_model="numpy")(function)
-    except RuntimeError:  # Neither the installation nor the home can be written, which costs only time.
-        return njit(nogil=True, error_model="numpy")(function)
 
 
 @intrinsic  # type: ignore[untyped-decorator]

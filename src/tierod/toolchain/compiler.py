@@ -8,10 +8,11 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from importlib.metadata import version
 from importlib.util import find_spec
+from itertools import count
 from pathlib import Path
 
 from tierod.errors import RunError
-from tierod.files import workspace
+from tierod.files import workspace, write
 from tierod.toolchain.cache import cached, digest, folder
 from tierod.toolchain.platforms import Platform
 
@@ -63,7 +64,7 @@ def compile_libraries(source: str, name: str, platforms: Sequence[Platform], dat
     return {each: parts[0] if len(parts) == 1 else _universal(parts) for each, parts in slices.items()}
 
 
-def _zig(target: str, flags: list[str], inputs: dict[str, bytes], output: str) -> bytes:
+def _zig(target: str, flags: list[str], inputs: dict[str, bytes], output: str, again: bool = True) -> bytes:
     zig = package_folder("ziglang") / ("zig.exe" if os.name == "nt" else "zig")
     # Zig keys its C libraries, a minute's work for Windows, on the path to its own sources, and spells that path
     # relative to the working directory if it lies below. It never lies below a new folder.
@@ -72,11 +73,21 @@ def _zig(target: str, flags: list[str], inputs: dict[str, bytes], output: str) -
             Path(scratch, name).write_bytes(content)
         headers = package_folder("fmpy") / "c-code"
         command = [str(zig), "cc", "-target", target, *_FLAGS, "-I", str(headers), *inputs, *flags, "-o", output]
-        caches = {"ZIG_GLOBAL_CACHE_DIR": str(folder() / "zig"), "ZIG_LOCAL_CACHE_DIR": str(Path(scratch, "cache"))}
+        libraries = _zig_cache()
+        caches = {"ZIG_GLOBAL_CACHE_DIR": str(libraries), "ZIG_LOCAL_CACHE_DIR": str(Path(scratch, "cache"))}
         done = subprocess.run(command, cwd=scratch, env=os.environ | caches, capture_output=True, errors="replace")
+        if done.returncode and again and (str(libraries) in done.stderr or "cache" in done.stderr.lower()):
+            write(libraries / "damaged", b"")
+            return _zig(target, flags, inputs, output, again=False)
         if done.returncode:
             raise RunError(f"compiling for {target} failed: {done.stderr.strip()[-2000:]}")
         return Path(scratch, output).read_bytes()
+
+
+def _zig_cache() -> Path:
+    """Zig trusts its cache even when files of it are gone. Other builds may be using one, so it is only left."""
+    folders = (folder() / f"zig{number or ''}" for number in count())
+    return next(each for each in folders if not (each / "damaged").exists())
 
 
 def _universal(slices: list[bytes]) -> bytes:
