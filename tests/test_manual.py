@@ -9,7 +9,7 @@ import pytest
 from plotly.basedatatypes import BaseFigure
 
 import tierod
-from support import probes
+from support import local_cluster, probes
 from support.driving import built
 from support.foreign import foreign
 from support.supplier import TheirActuator
@@ -47,7 +47,11 @@ def provide(page):
 
 def type_in(line):
     words = shlex.split(line, comments=True)
-    if words[0] != "tierod" or "--cluster" in words:
+    if words[0] != "tierod":
+        return
+    if "tcp://scheduler:8786" in words:
+        with local_cluster() as cluster:
+            type_in(line.replace("tcp://scheduler:8786", cluster.scheduler_address).replace("--runs 10000", "--runs 4"))
         return
     # The other platforms have tests of their own.
     host = ["--platform", "host"] * (words[1] in ("build", "pack") and "--platform" not in words)
@@ -64,6 +68,7 @@ def test_what_a_page_shows_works(page, monkeypatch):
     for kind, body in blocks(page):
         if kind == "python":
             exec(body, names)
+        assert kind or not re.search("^tierod ", body, re.MULTILINE), "a command belongs in a block marked sh"
         for line in body.splitlines() if kind == "sh" else ():
             type_in(line)
 

@@ -11,7 +11,7 @@ import polars as pl
 import pytest
 
 import tierod
-from support import foreign, probes
+from support import foreign, local_cluster, probes
 from support.foreign import Fault, foreign_fmu
 from tierod.analysis.designs import Levels, Span
 from tierod.analysis.sweeps import Row, Rows, Sweep
@@ -207,12 +207,9 @@ def test_a_journal_keeps_every_kind_of_figure_and_has_a_version():
 
 
 def test_a_cluster_gets_the_fmus_and_outlives_a_killed_worker(monkeypatch, tmp_path):
-    distributed = pytest.importorskip("distributed")
     psutil = pytest.importorskip("psutil")
     file, killed, shares = foreign_fmu("f.fmu"), [], []
-    quiet = {"host": "127.0.0.1", "dashboard_address": None, "local_directory": str(tmp_path / "dask")}
-    quiet["scheduler_kwargs"] = {"dashboard_address": "127.0.0.1:0"}  # Even with no dashboard, it serves metrics.
-    with distributed.LocalCluster(n_workers=1, threads_per_worker=1, **quiet) as cluster:
+    with local_cluster() as cluster:
 
         def kill_midway(share):
             shares.append(share)

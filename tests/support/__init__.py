@@ -14,3 +14,10 @@ needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="other projects' files
 def cli(*words, **keywords):
     command = [sys.executable, "-m", "tierod", *map(str, words)]
     return subprocess.run(command, capture_output=True, encoding="utf-8", **keywords)
+
+
+def local_cluster():
+    distributed = pytest.importorskip("distributed")
+    quiet = {"host": "127.0.0.1", "dashboard_address": None, "local_directory": str(Path("dask").absolute())}
+    quiet["scheduler_kwargs"] = {"dashboard_address": "127.0.0.1:0"}  # Even with no dashboard, it serves metrics.
+    return distributed.LocalCluster(n_workers=1, threads_per_worker=1, **quiet)
