@@ -9,14 +9,8 @@ from typing import Any
 from tierod.errors import InputError, unknown
 
 File = str | PathLike[str]
-
-
 Files = File | Iterable[File] | None
-
-
 Names = str | Iterable[str] | None
-
-
 Settings = Mapping[str, Any] | None
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import tierod
-from support import cli
+from support import cli, systems
 from support.driving import Driven
 from support.foreign import Fault, foreign_fmu
 from support.systems import component, connector, ssd, wire
@@ -44,6 +44,12 @@ def test_what_a_file_changes_beats_a_manoeuvres_own_values_and_what_it_repeats_d
     assert usual != wanted
     assert figures(system, manoeuvre, parameters="plain.ssv") == pytest.approx(usual, nan_ok=True)
     assert figures(system, manoeuvre, parameters=Path().glob("edited.ssv")) == pytest.approx(wanted, nan_ok=True)
+
+
+def test_a_short_file_beats_a_manoeuvre_even_with_the_systems_own_value():
+    Path("speed.ssv").write_text(systems.values({"manoeuvre.speed": "60 km/h"}))
+    result = tierod.run("pitman_truck", manoeuvre="step_steer", parameters="speed.ssv")
+    assert result["manoeuvre.vehicle_speed"][-1] == pytest.approx(60 / 3.6)
 
 
 def test_the_rows_that_are_kept_do_not_change_a_manoeuvres_figures():

@@ -154,7 +154,7 @@ class System(Design):
     def _bind(self, name: str, settings: Mapping[str, Any]) -> None:
         part, starts = self._parts[name], [Start(*each) for each in settings.items()]
         values = settle(starts, part.variables, name, f"{name}.", part.units.get)[0]
-        for port in self._feeds.keys() & {Port(name, key) for key in values}:
+        if port := min(self._feeds.keys() & {Port(name, key) for key in values}, default=None):
             raise InputError(f"'{port}' is connected, so it cannot be set")
         part.values.update(values)
 

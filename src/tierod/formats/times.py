@@ -12,8 +12,6 @@ from tierod.text import some
 from tierod.units import Unit, conversion
 
 EPOCH = 1e8  # A clock that starts later, in seconds, tells the date.
-
-
 _TIME = re.compile(r"(?:(?:elapsed|sim|simulation)_?)?(?:time(?:_?stamps?)?|t|zeit)(?:[_/](s|sec|ms|us|µs|ns))?")
 
 

@@ -71,7 +71,8 @@ def _smoke_run(bench: Bench) -> tuple[Verdict, Script, Array | None]:
 
 def _finite(bench: Bench, script: Script) -> Array:
     rows = bench.run(trials.plain, script)
-    for row, column in np.argwhere(~np.isfinite(rows))[:1]:
+    if len(faults := np.argwhere(~np.isfinite(rows))):
+        row, column = faults[0]
         raise TierodError(f"{script.outputs[column]} is {rows[row, column]} at {script.times[row]:g} s")
     return rows
 

@@ -1,4 +1,4 @@
-"""A target with all that the user gives it. Every command that loads one does so through this."""
+"""A target with all that the user gives it."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -67,13 +67,18 @@ class Request:
         return times
 
     def chosen(self, loader: Loader, network: Network) -> list[str]:
-        """The names in `set`, and those that a file changes. A file that `info` wrote repeats all the others too."""
+        """What the user has given values. A file that repeats the whole system counts only where it differs."""
         names = list(self.set or ())
-        if self.parameters:
-            own = replace(self, set=None, parameters=None).load(replace(loader, build_in=False))
-            shared = (own.ports.keys() & network.ports.keys()) | own.inlets.keys()
-            filed = (each.name for each in given(None, self.parameters) if each.name in shared)
-            names += [name for name in filed if not _alike(own.start_value(name), network.start_value(name))]
+        if not self.parameters:
+            return names
+        own = replace(self, set=None, parameters=None).load(replace(loader, build_in=False))
+        shared = (own.ports.keys() & network.ports.keys()) | own.inlets.keys()
+        for file in paths(self.parameters):
+            filed = [each.name for each in given(None, file) if each.name in shared]
+            whole = own.starts.keys() <= {link.target for name in filed for link in own.settable(name).links}
+            names += [
+                name for name in filed if not (whole and _alike(own.start_value(name), network.start_value(name)))
+            ]
         return names
 
     def check_not_read(self, output: File | None, *others: object) -> None:

@@ -35,8 +35,8 @@ class Method:
 
     def ticks(self, network: Network) -> tuple[float, int, dict[str, int]]:
         """The longest tick that divides every step, how many make the system's step, and how many each member's."""
-        for name in self.component_steps.keys() - network.members.keys():
-            raise InputError(unknown(f"{network.name} has no component", name, network.members))
+        if strays := self.component_steps.keys() - network.members.keys():
+            raise InputError(unknown(f"{network.name} has no component", min(strays), network.members))
         # An FMU that needs equal steps keeps the one that it names, unless it runs alone.
         own = {
             name: about.step

@@ -161,14 +161,14 @@ class Network:
     def free(self, values: dict[Port, float | str]) -> dict[Port, float | str]:
         """The same values, none of which a link would overwrite."""
         self.check_unpinned(values)
-        for port in values.keys() & self.sources.keys():
+        if port := next((each for each in values if each in self.sources), None):
             source = self.sources[port]
             cause = f"is connected to {source}" if source.element else "follows a column of the input"
             raise InputError(f"'{self.label(port)}' {cause}, so it cannot be set")
         return values
 
     def check_unpinned(self, ports: Iterable[Port]) -> None:
-        for port in (each for each in ports if each in self.stimulus.pinned):
+        if port := next((each for each in ports if each in self.stimulus.pinned), None):
             raise InputError(f"'{self.label(port)}' cannot be changed, since {self.stimulus.pinned[port]}")
 
     @property

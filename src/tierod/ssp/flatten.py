@@ -61,12 +61,10 @@ class FlatSystem:
     def check_settings(self, settable: Mapping[str, Iterable[str]]) -> None:
         """Refuse what a user has set in vain, given the variables of each component that can be set."""
         fed = {wire.target: wire.source for wire in self.wires}
-        for port in (
-            Port(name, start.name) for name, starts in self.starts.items() for start in starts if start.required
-        ):
-            if port in fed:
-                raise InputError(f"'{port}' is connected to {fed[port]}, so it cannot be set")
-        for start in (each for each in self.unused if each.required):
+        chosen = (Port(name, each.name) for name, starts in self.starts.items() for each in starts if each.required)
+        if port := next((each for each in chosen if each in fed), None):
+            raise InputError(f"'{port}' is connected to {fed[port]}, so it cannot be set")
+        if start := next((each for each in self.unused if each.required), None):
             known = [
                 *(wire.source.name for wire in self.inlets),
                 *(f"{owner}.{name}" for owner, names in settable.items() for name in names),

@@ -13,11 +13,7 @@ from tierod.progress import progress
 from tierod.studies.stepped_sine import SteppedSine
 
 Frequencies = float | str | Iterable[float | str] | None
-
-
 MAX_FREQUENCIES = 10_000
-
-
 LOWEST, HIGHEST, IN_A_DECADE = 0.1, 100.0, 6
 
 

@@ -47,7 +47,8 @@ class Trials:
             signals = self._run(timing, values)
         except RunError as error:
             raise RunError(f"the run with the starting values failed: {error}") from error
-        for row, column in np.argwhere(~np.isfinite(signals))[:1]:
+        if len(faults := np.argwhere(~np.isfinite(signals))):
+            row, column = faults[0]
             raise RunError(
                 f"{list(self._network.signals)[column]} is not a number at {self._time[row]:g} s with the starting"
                 " values: leave it out with --match, or that time with --skip"
