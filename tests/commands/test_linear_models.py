@@ -341,3 +341,12 @@ def test_the_commands_write_their_files():
 def test_refusals(command, target, keywords, message):
     with pytest.raises(InputError, match=message):
         getattr(tierod, command)(target, **keywords)
+
+
+def test_a_build_and_a_linear_model_of_one_component_share_no_code(monkeypatch):
+    """The second shows private states, and so numbers its variables differently."""
+    monkeypatch.setattr("tierod.export.native._traced", {})
+    monkeypatch.setattr("tierod.loading.recipe.cached", lambda key, make: make())
+    tierod.run("BrakeShafts", stop_time=0)
+    model = tierod.linearize("BrakeShafts", at=1, set={"apply_lag": 0.5, "braking": 0.1, "initial_speed": 500})
+    assert model.x0[model.states.index("_applied")] == pytest.approx(0.1)

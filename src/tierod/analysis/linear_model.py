@@ -48,7 +48,7 @@ class LinearModel:
     @property
     def couplings(self) -> NDArray[np.bool_]:
         """Whether any path leads to an output (row) from an input (column)."""
-        return np.asarray((self.C != 0) @ _reached(self.A, self.B) | (self.D != 0))
+        return np.asarray(((self.C != 0).astype(float) @ _reached(self.A, self.B) > 0) | (self.D != 0))
 
     def pruned(self) -> "LinearModel":
         """Without the states that no input moves or no output shows."""
@@ -60,10 +60,12 @@ class LinearModel:
 
 
 def _reached(a: Array, b: Array) -> NDArray[np.bool_]:
-    reached, links = b != 0, a != 0
-    while ((further := reached | links @ reached) != reached).any():
-        reached = further
-    return np.asarray(reached)
+    """Whether any path leads to a state (row) from a column of b."""
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import shortest_path
+
+    paths = np.isfinite(shortest_path(csr_array(a != 0), unweighted=True)) if len(a) else a
+    return np.asarray(paths.astype(float) @ (b != 0) > 0)
 
 
 def state_space(equations: Array, outputs: Array, names: Sequence[str]) -> tuple[NDArray[np.bool_], list[Array]]:

@@ -41,7 +41,7 @@ def native_fmu(model: Model, platforms: Sequence[Platform], supplier: Supplier |
 
 
 def _trace(model: Model) -> tuple[Trace, str]:
-    key = model.component, repr((model.options, model.exposed, model.frozen))
+    key = model.component, repr((model.options, model.exposed, model.frozen, model.shows_private_states))
     if key in _traced:
         return _traced[key]
     trace = Trace(model)

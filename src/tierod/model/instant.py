@@ -22,6 +22,7 @@ class Instant:
     def __init__(self, time: float, parameters: Values, inputs: Values, state: Values | None) -> None:
         self.time, self._parameters, self._inputs, self._state = time, parameters, inputs, state
         self._views: dict[Node, Component] = {}
+        self._flat: dict[tuple[Node, str], dict[str, float]] = {}
         self._pending: dict[tuple[Node, str], None] = {}
 
     def __getitem__(self, node: Node) -> Component:
@@ -31,7 +32,9 @@ class Instant:
 
     def values(self, node: Node, attribute: str) -> dict[str, float]:
         """One variable's elements by flat name."""
-        return _flatten(node, attribute, getattr(self[node], attribute))
+        if (node, attribute) not in self._flat:
+            self._flat[node, attribute] = _flatten(node, attribute, getattr(self[node], attribute))
+        return self._flat[node, attribute]
 
     def read(self, node: Node, declaration: Declaration) -> Any:
         attribute = declaration.attribute
