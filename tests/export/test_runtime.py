@@ -1,6 +1,7 @@
 """What an FMU does for an importer, tried on every component."""
 
 import ctypes
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,6 +11,8 @@ from fmpy.fmi1 import FMICallException
 import tierod
 from support import probes
 from support.driving import Driven
+from tierod.toolchain.compiler import compile_library
+from tierod.toolchain.platforms import HOST
 
 every_component = pytest.mark.parametrize("name", tierod.list()["components"])
 
@@ -173,3 +176,9 @@ def test_a_wrong_guid_is_refused():
         is None
     )
     assert fmu.log == [f"the GUID is {{other}}, but must be {fmu.description.guid}"]
+
+
+def test_a_long_source_compiles_with_its_own_options():
+    source = '#include "fmi2Functions.h"\nFMI2_Export int twice(int x) { return 2 * x; }' + "\n" * 50_000
+    (file := Path(f"long{HOST.extension}").absolute()).write_bytes(compile_library(source, "long", HOST))
+    assert ctypes.CDLL(str(file)).twice(21) == 42

@@ -20,6 +20,9 @@ _TARGETS = {"windows": "{}-windows-gnu", "linux": "{}-linux-gnu.2.17", "darwin":
 
 # Without fused multiply-adds, every platform and Python round alike. Stripping keeps build paths out.
 _FLAGS = ["-fPIC", "-std=c99", "-O2", "-ffp-contract=off", "-fno-math-errno", "-fvisibility=hidden", "-s"]
+# LLVM's usual register allocator and schedulers take time that grows with the square of a function's length.
+_LONG_SOURCE = 40_000  # Lines.
+_FOR_LONG_SOURCES = "-fno-slp-vectorize -mllvm -regalloc=basic -mllvm -enable-misched=0 -mllvm -enable-post-misched=0"
 
 
 def package_folder(name: str) -> Path:
@@ -46,10 +49,11 @@ def compile_library(source: str, name: str, platform: Platform, data: str = "") 
 
 def compile_libraries(source: str, name: str, platforms: Sequence[Platform], data: str = "") -> dict[Platform, bytes]:
     """The source may include the FMI headers. It is compiled once, whatever `data` it is then linked with."""
+    compiling = ["-c", *(_FOR_LONG_SOURCES.split() if source.count("\n") > _LONG_SOURCE else ())]
 
     def one(target: str, file: str) -> bytes:
         code = cached(
-            digest(identity(), source, target), lambda: _zig(target, ["-c"], {"model.c": source.encode()}, "model.o")
+            digest(identity(), source, target), lambda: _zig(target, compiling, {"model.c": source.encode()}, "model.o")
         )
         flags = ["-shared", "-lm", *(["-Wl,-x", f"-Wl,-install_name,@rpath/{file}"] if "macos" in target else [])]
         inputs = {"model.o": code, "data.c": data.encode()}
