@@ -35,9 +35,14 @@ def check_destination(file: str | os.PathLike[str] | None, *suffixes: str) -> No
         raise InputError(f"cannot write {path}: it must end in {' or '.join(suffixes)}")
     if path.is_dir():
         raise InputError(f"cannot write {path}: it is a folder")
-    folder = next(parent for parent in path.absolute().parents if parent.exists())
+    folder = next((parent for parent in path.absolute().parents if parent.exists()), Path(path.anchor))
     if not folder.is_dir() or not os.access(folder, os.W_OK):
         raise InputError(f"cannot write {path}: {folder} is not a folder that can be written")
+    if os.name == "nt" and path.exists():
+        try:
+            path.rename(path)  # Windows refuses this, as it will the replacing, while the file is open.
+        except PermissionError as error:
+            raise InputError(f"cannot write {path}: it is open in another program, or protected") from error
 
 
 def check_not_read(output: str | os.PathLike[str] | None, *sources: object) -> None:

@@ -15,7 +15,7 @@ from support import cli, probes, systems
 from support.driving import built
 from tierod.errors import InputError, RunError
 from tierod.files import zipped
-from tierod.isolation import Crashed, TimedOut, isolated
+from tierod.isolation.parent import Crashed, TimedOut, isolated
 from tierod.toolchain.compiler import compile_library
 from tierod.toolchain.platforms import HOST, PLATFORMS
 
@@ -333,7 +333,7 @@ def test_the_child_is_killed(ending):
 def test_an_unguarded_script_runs_once_whatever_start_up_prints():
     Path("sitecustomize.py").write_text("print('hello', end='')")
     Path("script.py").write_text(
-        "from tierod.isolation import isolated\nopen('runs', 'a').write('1')\nprint(isolated(abs, -2))"
+        "from tierod.isolation.parent import isolated\nopen('runs', 'a').write('1')\nprint(isolated(abs, -2))"
     )
     environment = os.environ | {"PYTHONPATH": str(Path.cwd())}
     done = subprocess.run([sys.executable, "script.py"], capture_output=True, text=True, env=environment)

@@ -97,3 +97,12 @@ def test_compiled_code_that_is_damaged_is_compiled_and_cached_again(ending):
     file.write_bytes(file.read_bytes()[:40])
     first, second = double(), double()
     assert (first(2), second(3), len(first.stats.cache_hits), len(second.stats.cache_hits)) == (4, 6, 0, 1)
+
+
+def test_a_crash_that_windows_turns_into_an_exception_names_its_fmu(monkeypatch):
+    def crash(slave):
+        raise OSError("exception: access violation reading 0x0")
+
+    monkeypatch.setattr("fmpy.fmi2.FMU2Slave.exitInitializationMode", crash)
+    with pytest.raises(tierod.RunError, match="RackPinion crashed with access violation"):
+        tierod.run("RackPinion")

@@ -66,7 +66,7 @@ def test_a_composed_system_runs_alike_from_memory_a_folder_and_a_package():
 
 
 def test_a_folder_takes_the_users_own_files_along():
-    Path("double.py").write_text(Path(probes.__file__).read_text())
+    Path("double.py").write_bytes(Path(probes.__file__).read_bytes())
     system = tierod.System("mine")
     system.add("a", foreign_fmu("theirs.fmu", unit="mm"), c="2 cm")
     system.add("b", "double.py:Gain")

@@ -17,7 +17,8 @@ from tierod.inspection.archive import unpack
 from tierod.inspection.findings import Finding, Verdict, judged
 from tierod.inspection.fmu import inspect_fmu, was_run
 from tierod.inspection.package import check_package, members
-from tierod.isolation import check_time_limit, isolated, send
+from tierod.isolation.child import send
+from tierod.isolation.parent import check_time_limit, isolated
 from tierod.progress import progress
 from tierod.ssp.document import DEFAULT_VARIANT, FMU_TYPE
 from tierod.text import some

@@ -12,7 +12,7 @@ from tierod.arguments import File, Files, Names, Settings
 from tierod.errors import InputError, unknown
 from tierod.files import workspace
 from tierod.formats.results import SUFFIXES
-from tierod.isolation import TIME_LIMIT, check_time_limit
+from tierod.isolation.parent import TIME_LIMIT, check_time_limit
 from tierod.loading.columns import Columns
 from tierod.loading.design import AnyTarget
 from tierod.loading.recipe import Recipe

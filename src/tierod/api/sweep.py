@@ -13,7 +13,7 @@ from tierod.arguments import File, Files, Names, Settings, listed
 from tierod.errors import InputError, RunError, warn
 from tierod.files import workspace
 from tierod.formats.frames import SUFFIXES
-from tierod.isolation import TIME_LIMIT, check_time_limit
+from tierod.isolation.parent import TIME_LIMIT, check_time_limit
 from tierod.loading.columns import Columns
 from tierod.loading.design import AnyTarget
 from tierod.loading.recipe import Recipe

@@ -57,7 +57,8 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     logging.basicConfig(format="warning: %(message)s", handlers=[_Once()])
     try:
-        sys.exit(commands(prog_name="tierod", standalone_mode=False) or 0)
+        # On Windows, click would turn a pattern of signals into the files that match it.
+        sys.exit(commands(prog_name="tierod", standalone_mode=False, windows_expand_args=False) or 0)
     except click.exceptions.NoArgsIsHelpError as error:
         print(error.format_message())
     except click.UsageError as error:

@@ -7,7 +7,7 @@ from tierod.cli import options
 
 
 @click.command(epilog="SOURCE is a component's name, a Chrono .json file, your own .py file or a system.")
-@click.argument("sources", nargs=-1, required=True, metavar="SOURCE...")
+@click.argument("sources", nargs=-1, required=True, metavar="SOURCE...", callback=options.expanded)
 @options.output("DIR", "Where the FMUs go; by default, fmus.", "fmus")
 @options.platform
 @options.backend

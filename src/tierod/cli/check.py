@@ -5,11 +5,12 @@ from itertools import groupby
 import click
 
 import tierod
+from tierod.cli import options
 from tierod.cli.printing import show_table
 
 
 @click.command(epilog="FILE is anyone's FMI 2.0 .fmu or .ssp file. The exit status is 1 if a check fails.")
-@click.argument("files", nargs=-1, required=True, metavar="FILE...")
+@click.argument("files", nargs=-1, required=True, metavar="FILE...", callback=options.expanded)
 @click.option("--json", "as_json", is_flag=True, help="Print JSON instead of tables.")
 @click.option("--time-limit", default=60.0, metavar="S", help="For one call into an FMU; by default, 60.")
 def check(files: tuple[str, ...], as_json: bool, time_limit: float) -> int:

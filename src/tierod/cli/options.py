@@ -1,5 +1,7 @@
 """The options that several commands share. Their names are the keywords of the Python calls."""
 
+import glob
+import os
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
@@ -69,6 +71,11 @@ def stepping(command: Command) -> Command:
     for option in reversed(every):
         command = option(command)
     return command
+
+
+def expanded(context: click.Context, option: click.Parameter, words: Sequence[str]) -> list[str]:
+    """Windows' shells leave wildcards to the program."""
+    return [file for word in words for file in (os.name == "nt" and sorted(glob.glob(word))) or [word]]  # noqa: PTH207
 
 
 def seconds(context: click.Context, option: click.Parameter, words: Sequence[str]) -> dict[str, float]:

@@ -1,6 +1,7 @@
 """One running copy of an FMU."""
 
 import ctypes
+import os
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import chdir, suppress
 from typing import Any
@@ -11,6 +12,7 @@ from fmpy.fmi1 import FMICallException
 from tierod.errors import InputError, RunError
 from tierod.fmu.archive import Fmu
 from tierod.fmu.log import Log
+from tierod.isolation.child import crash
 
 ACCESS = {"Real": "Real", "Integer": "Integer", "Enumeration": "Integer", "Boolean": "Boolean", "String": "String"}
 
@@ -24,7 +26,9 @@ class Instance:
         self.name, self.description = name, fmu.description
         self._log, self._fatal = Log(name), False
         self._reference, self._value = (ctypes.c_uint * 1)(), (ctypes.c_double * 1)()
-        library = fmu.library()
+        library, is_python = fmu.library(), (fmu.folder / "resources" / "slavemodule.txt").exists()
+        if is_python and os.name == "nt" and not str(fmu.folder).isascii():  # PythonFMU would crash.
+            raise InputError(f"{fmu.name} cannot run in {fmu.folder}: set TEMP to a folder whose path is ASCII")
         try:
             with chdir("."):  # FMPy stays in the library's folder when loading fails.
                 self._slave = fmi2.FMU2Slave(
@@ -38,9 +42,11 @@ class Instance:
             raise InputError(f"{fmu.name} cannot be loaded: {str(error).replace(str(fmu.folder), fmu.name)}") from error
         try:
             # PythonFMU says why it fails only with logging on.
-            verbose = (fmu.folder / "resources" / "slavemodule.txt").exists()
-            self._slave.instantiate(callbacks=self._log.callbacks, loggingOn=verbose)
+            self._slave.instantiate(callbacks=self._log.callbacks, loggingOn=is_python)
+        except OSError as error:
+            raise self._crashed(error) from error
         except Exception as error:
+            self._slave.freeLibrary()  # Or else Windows keeps its folder.
             raise RunError(self.failure(fmi2.fmi2Error, "to instantiate")) from error
 
     @property
@@ -57,6 +63,14 @@ class Instance:
             return getattr(self._slave, method)(*arguments, **keywords)
         except FMICallException as error:
             raise RunError(self.failure(error.status, f"in {error.function}")) from error
+        except OSError as error:
+            raise self._crashed(error) from error
+
+    def _crashed(self, error: OSError) -> RunError:
+        """On Windows, ctypes turns a crash into an OSError."""
+        self._fatal, how = True, str(error).removeprefix("exception: ")
+        crash(how)
+        return RunError(f"{self.name} crashed with {how}")
 
     def get_all(self, names: Iterable[str]) -> dict[str, Any]:
         values = dict.fromkeys(names)
@@ -122,8 +136,7 @@ class Instance:
 
     def free(self) -> None:
         if not self._fatal:  # After a fatal error, no call is allowed.
-            self._announce("freeInstance")
-            self._slave.freeInstance()
+            self.call("freeInstance")
 
 
 def _decoded(text: bytes | None) -> str:

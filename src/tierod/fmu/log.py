@@ -3,6 +3,7 @@
 import ctypes
 import logging
 from collections import deque
+from contextlib import suppress
 from functools import cache
 from importlib.resources import files as package_files
 from typing import Any
@@ -11,8 +12,9 @@ from weakref import WeakValueDictionary
 import fmpy
 from fmpy import fmi2
 
-from tierod.errors import logger
-from tierod.files import workspace
+from tierod import files
+from tierod.errors import RunError, logger
+from tierod.toolchain.cache import digest, folder
 from tierod.toolchain.compiler import compile_library
 from tierod.toolchain.platforms import HOST
 
@@ -46,9 +48,18 @@ def _sink(environment: int | None, status: int, message: bytes) -> None:
 @cache
 def _shim() -> Any:
     source = package_files("tierod.fmu").joinpath("log_shim.c").read_text(encoding="utf-8")
-    with workspace() as folder:
-        file = folder / f"log_shim{HOST.extension}"
-        file.write_bytes(compile_library(source, "log_shim", HOST))
-        shim = ctypes.CDLL(str(file))
+    shim = _loaded(compile_library(source, "log_shim", HOST))
     ctypes.c_void_p.in_dll(shim, "sink").value = ctypes.cast(_sink, ctypes.c_void_p).value
     return shim
+
+
+def _loaded(library: bytes) -> Any:
+    if HOST.system != "windows":
+        with files.workspace() as scratch:
+            return ctypes.CDLL(str(files.write(scratch / f"log_shim{HOST.extension}", library)))
+    # A loaded library cannot be deleted there, so all processes share one file.
+    file = folder() / "loaded" / f"{digest(library)[:16]}.dll"
+    if not file.exists() or file.read_bytes() != library:
+        with suppress(RunError):  # Another process has loaded it meanwhile.
+            files.write(file, library)
+    return ctypes.CDLL(str(file))

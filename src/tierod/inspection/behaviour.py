@@ -13,7 +13,7 @@ from tierod.inspection import trials
 from tierod.inspection.bench import Bench, Gap
 from tierod.inspection.findings import Status, Verdict
 from tierod.inspection.trials import Script
-from tierod.isolation import Lost
+from tierod.isolation.parent import Lost
 from tierod.model.variable import Variable
 
 # Each check's trial, the capability that it needs, and the circumstance that its messages name.

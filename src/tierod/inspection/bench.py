@@ -9,7 +9,7 @@ import numpy as np
 from tierod.arrays import Array
 from tierod.fmu.archive import Fmu
 from tierod.inspection.trials import Script
-from tierod.isolation import Lost, isolated
+from tierod.isolation.parent import Lost, isolated
 
 Trial = Callable[[Fmu, Script], Array]
 

@@ -10,7 +10,7 @@ from tierod.errors import RunError
 from tierod.inspection.description import flags, interfaces
 from tierod.inspection.findings import Verdict, judged
 from tierod.inspection.libraries import Library, read_libraries
-from tierod.isolation import isolated
+from tierod.isolation.parent import isolated
 from tierod.text import some
 from tierod.toolchain.platforms import Platform
 

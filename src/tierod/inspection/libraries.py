@@ -22,16 +22,16 @@ def read_libraries(files: list[Path]) -> list[list[Library]]:
     import lief
 
     lief.logging.disable()
-    return [_read(lief, str(file)) for file in files]
+    return [_read(lief, file.read_bytes()) for file in files]
 
 
-def _read(lief: Any, file: str) -> list[Library]:
-    if lief.is_macho(file):
-        universal = lief.MachO.parse(file)  # Its slices are freed with it, so it needs a name.
-        return [_mach_o(each) for each in universal or ()]
-    if lief.is_elf(file) and (binary := lief.ELF.parse(file)):
+def _read(lief: Any, content: bytes) -> list[Library]:
+    """From bytes, since on Windows LIEF opens only paths that are ASCII."""
+    if universal := lief.MachO.parse(content):  # Its slices are freed with it, so it needs a name.
+        return [_mach_o(each) for each in universal]
+    if binary := lief.ELF.parse(content):
         return [_elf(binary)]
-    if lief.is_pe(file) and (binary := lief.PE.parse(file)):
+    if binary := lief.PE.parse(content):
         exports = {str(each.name) for each in binary.get_export().entries} if binary.has_exports else set()
         return [Library("windows", _machine(binary), [str(each.name) for each in binary.imports], exports)]
     return []

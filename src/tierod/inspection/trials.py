@@ -11,7 +11,7 @@ from tierod.arrays import Array
 from tierod.errors import RunError
 from tierod.fmu.archive import Fmu
 from tierod.fmu.instance import Instance
-from tierod.isolation import send
+from tierod.isolation.child import send
 
 _DISCARD, _TERMINATED = 2, 3  # An fmi2Status and an fmi2StatusKind.
 

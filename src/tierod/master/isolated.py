@@ -8,7 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from tierod.errors import RunError
-from tierod.isolation import Lost, isolated, send
+from tierod.isolation.child import send
+from tierod.isolation.parent import Lost, isolated
 from tierod.master.method import Method
 from tierod.master.network import Network
 from tierod.master.recording import Recording, copied

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from tierod.arrays import Array
-from tierod.isolation import Lost
+from tierod.isolation.parent import Lost
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ import numpy as np
 from tierod.analysis.sweeps import STATISTICS, Row
 from tierod.errors import TierodError, warn
 from tierod.fmu.log import Log
-from tierod.isolation import send, unhurried
+from tierod.isolation.child import send, unhurried
 from tierod.master.network import Member, Network
 from tierod.master.plan import algebraic_loops
 from tierod.master.result import Result

@@ -13,7 +13,8 @@ from typing import Any
 
 from tierod.analysis.sweeps import Row
 from tierod.errors import RunError, warn
-from tierod.isolation import MAX_WARNINGS, Child, Lost
+from tierod.isolation.child import MAX_WARNINGS
+from tierod.isolation.parent import Child, Lost
 from tierod.master.trail import Trail
 from tierod.studies.sweep_job import Job, Values
 

@@ -1,11 +1,5 @@
-"""A function run in a child process, so that a crash or a hang in foreign code becomes an error here.
+"""Starts a child, gives it calls, and finds out what became of it."""
 
-The child is a fresh interpreter, which never imports the user's main module. It takes its tasks from its standard input
-and answers on its standard output, and moves both out of the way before any foreign code runs.
-"""
-
-import gc
-import logging
 import os
 import pickle
 import signal
@@ -13,28 +7,23 @@ import subprocess
 import sys
 import threading
 import time
-import traceback
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Callable
+from contextlib import closing, suppress
 from math import inf
 from queue import Empty, SimpleQueue
 from tempfile import TemporaryDirectory
 from typing import IO, Any, TypeVar
 
-from tierod.errors import InputError, RunError, TierodError, logger, warn
+from tierod.errors import InputError, RunError, warn
+from tierod.isolation.child import GREETING, read_frames, write_frame
 
 T = TypeVar("T")
 
 TIME_LIMIT = 30.0  # s, unless the user gives another.
-MAX_WARNINGS = 20
 
-_BOOT = "import sys; sys.path[:] = sys.argv[1:]; del sys.argv[1:]; import tierod.isolation as i; i._serve()"
-_GREETING = b"tierod answers from here on\n"
+_BOOT = "import sys; sys.path[:] = sys.argv[1:]; del sys.argv[1:]; import tierod.isolation.child as c; c.serve()"
 _START_UP = 120.0  # s. Imports are not the function's doing, so they have a limit of their own.
 _WINDOWS_FAULTS = {0xC0000005: "access violation", 0xC00000FD: "stack overflow", 0xC0000409: "abort"}
-
-_channel: IO[bytes] | None = None  # Only in a child.
-_writing = threading.Lock()
 
 
 class Lost(RunError):
@@ -62,21 +51,6 @@ def isolated(function: Callable[..., T], *arguments: Any, **keywords: Any) -> T:
     """One call in a child of its own. See `Child.call`."""
     with closing(Child()) as child:
         return child.call(function, *arguments, **keywords)
-
-
-def send(message: Any) -> None:
-    """Pass a message to the parent. Outside a child this does nothing, so one function serves both ways."""
-    _answer("message", message)
-
-
-@contextmanager
-def unhurried() -> Iterator[None]:
-    """In a child, work that is not foreign code's doing, and so has the time limit of a start-up."""
-    _answer("busy", None)
-    try:
-        yield
-    finally:
-        _answer("ready", None)
 
 
 class Child:
@@ -119,7 +93,7 @@ class Child:
         assert self.process.stdin
         task = pickle.dumps((function, arguments))
         with suppress(OSError, ValueError):  # It has died or been closed already, which `_receive` finds.
-            _write(self.process.stdin, task)
+            write_frame(self.process.stdin, task)
         limit = patient = max(time_limit or inf, _START_UP)
         heard = time.monotonic()
         while True:
@@ -139,6 +113,9 @@ class Child:
                     error = kind.__new__(kind)  # Its constructor may take other arguments than it keeps.
                     error.args, error.__dict__ = words, attributes
                     raise error
+                case "crash", how:
+                    self._kill()
+                    raise Crashed(name, f"crashed with {how}")
                 case "silence", _:
                     self._kill()
                     raise TimedOut(name, f"hung for longer than the time limit of {limit:g} s")
@@ -181,7 +158,7 @@ class Child:
         if code < 0:
             how = "crashed with " + {each.value: each.name for each in signal.Signals}.get(-code, f"signal {-code}")
         elif code >= 0xC0000000:
-            how = f"crashed with code {code:#X} ({_WINDOWS_FAULTS.get(code, 'exception')})"
+            how = f"crashed with code 0x{code:X} ({_WINDOWS_FAULTS.get(code, 'exception')})"
         else:
             how = f"ended with exit code {code}"
         last = self._printed.decode(errors="replace").strip().splitlines()[-1:]
@@ -191,8 +168,8 @@ class Child:
         try:
             with pipe:
                 # Python's own start-up files may have printed something first.
-                if any(line.endswith(_GREETING) for line in pipe):
-                    for answer in _read(pipe):
+                if any(line.endswith(GREETING) for line in pipe):
+                    for answer in read_frames(pipe):
                         self._answers.put(answer)
         finally:
             self._answers.put(None)
@@ -201,63 +178,3 @@ class Child:
         with pipe:
             while chunk := os.read(pipe.fileno(), 2**16):
                 self._printed = (self._printed + chunk)[-1000:]
-
-
-def _write(pipe: IO[bytes], content: bytes) -> None:
-    pipe.write(len(content).to_bytes(8) + content)
-    pipe.flush()
-
-
-def _read(pipe: IO[bytes]) -> Iterator[bytes]:
-    while (size := int.from_bytes(pipe.read(8))) and len(content := pipe.read(size)) == size:
-        yield content
-
-
-class _Warnings(logging.Handler):
-    """Passes a call's first few warnings to the parent, each once."""
-
-    def __init__(self) -> None:
-        super().__init__(logging.WARNING)
-        self.passed: set[str] = set()
-
-    def emit(self, record: logging.LogRecord) -> None:
-        if len(self.passed) < MAX_WARNINGS and (message := record.getMessage()) not in self.passed:
-            self.passed.add(message)
-            _answer("warning", message)
-
-
-def _serve() -> None:
-    """The child's main function."""
-    global _channel
-    gc.set_threshold(50_000)  # Imports make many objects and little garbage, and are most of a start-up.
-    sys.stdout.flush()
-    _channel, lifeline, tasks = os.fdopen(os.dup(1), "wb"), os.fdopen(os.dup(0), "rb"), SimpleQueue[bytes]()
-    os.dup2(2, 1)
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    _channel.write(_GREETING)
-    threading.Thread(target=_follow_parent, args=[lifeline, tasks], daemon=True).start()
-    logger.addHandler(warnings := _Warnings())
-    while True:
-        function, arguments = pickle.loads(tasks.get())
-        warnings.passed.clear()
-        _answer("ready", None)
-        try:
-            _answer("result", function(*arguments))
-        except TierodError as error:
-            _answer("error", (type(error), error.args, vars(error)))
-        except Exception as error:
-            _answer("error", (RunError, (f"{type(error).__name__}: {error}",), {"__notes__": [traceback.format_exc()]}))
-
-
-def _answer(kind: str, content: Any) -> None:
-    if _channel:
-        answer = pickle.dumps((kind, content))
-        with _writing:
-            _write(_channel, answer)
-
-
-def _follow_parent(lifeline: IO[bytes], tasks: SimpleQueue[bytes]) -> None:
-    """The pipe closes when the parent dies, and a hung child must not outlive it."""
-    for task in _read(lifeline):
-        tasks.put(task)
-    os._exit(1)
