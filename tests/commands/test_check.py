@@ -298,7 +298,9 @@ def test_a_package_that_cannot_run_here_still_has_its_sources_checked():
 
 
 def test_each_message_restarts_the_time_limit():
-    code = "import os, time, tierod.isolation as i\nfor n in range(4): os.write(1, b'x'); i.send(n); time.sleep(0.3)"
+    code = (
+        "import os, time, tierod.isolation.child as i\nfor n in range(4): os.write(1, b'x'); i.send(n); time.sleep(0.3)"
+    )
     received = []
     isolated(exec, code, {}, time_limit=1, on_message=received.append)
     assert received == [0, 1, 2, 3]
@@ -322,7 +324,7 @@ def test_the_child_is_killed(ending):
             raise ending
 
     seen, began = [], time.monotonic()
-    code = "import os, time, tierod.isolation as i; i.send(os.getpid()); time.sleep(60)"
+    code = "import os, time, tierod.isolation.child as i; i.send(os.getpid()); time.sleep(60)"
     with pytest.raises(ending):
         isolated(exec, code, {}, time_limit=0.5, on_message=note)
     assert time.monotonic() - began < 30
