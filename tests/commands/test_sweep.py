@@ -144,6 +144,19 @@ def test_an_fmu_whose_reset_keeps_its_state_gets_new_instances(monkeypatch, capl
     assert "does not repeat a run after a reset" in caplog.text
 
 
+def test_a_fatal_error_spoils_no_later_run(monkeypatch):
+    compile_library = foreign.compile_library
+
+    def spoiling(source, *rest):
+        fatal = "static int spoilt; if (fault == ERROR) return spoilt = 4; m->r[X] += spoilt;"
+        return compile_library(source.replace("if (fault == ERROR) return 3;", fatal), *rest)
+
+    monkeypatch.setattr(foreign, "compile_library", spoiling)
+    faults = {"fault": [Fault.error, 0]}
+    found = tierod.sweep(foreign_fmu("f.fmu"), vary=faults, set={"u": 2}, figure="state.x_last", workers=1)
+    assert (found.failed.tolist(), found["state.x_last"][1]) == ([True, False], pytest.approx(2))
+
+
 def test_rows_on_two_workers_are_exactly_those_of_single_runs():
     vary = {"manoeuvre.speed": "60km/h:100km/h", "vehicle.mass": "normal(1500, 100)"}
     how = {"manoeuvre": "step_steer", "step": 0.004}

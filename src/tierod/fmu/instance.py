@@ -20,6 +20,8 @@ ACCESS = {"Real": "Real", "Integer": "Integer", "Enumeration": "Integer", "Boole
 class Instance:
     """`announce` is told of each call into the FMU just before it, so that a crash can be laid at its door."""
 
+    spoilt = False  # By a fatal error, after which FMI trusts no instance of that FMU in this process.
+
     def __init__(self, name: str, fmu: Fmu, announce: Callable[[str], None] = lambda call: None) -> None:
         announce("instantiate")
         self._announce, self._saved = announce, list[Any]()
@@ -126,6 +128,7 @@ class Instance:
     def failure(self, status: int, when: str) -> str:
         """The sentence for a call that returned this status."""
         self._fatal |= status == fmi2.fmi2Fatal
+        Instance.spoilt |= self._fatal
         reason, what = "; ".join(self._log.errors) or "it gave no reason", "failed"
         if status == fmi2.fmi2Discard:
             what = "discarded its step"

@@ -10,6 +10,7 @@ import numpy as np
 
 from tierod.analysis.sweeps import STATISTICS, Row
 from tierod.errors import TierodError, warn
+from tierod.fmu.instance import Instance
 from tierod.fmu.log import Log
 from tierod.isolation.child import send, unhurried
 from tierod.master.network import Member, Network
@@ -31,11 +32,13 @@ def prepare(job: Job, trail: Trail) -> None:
         _runner = _Runner(job, trail)
 
 
-def run(number: int, values: Values) -> Row:
+def run(number: int, values: Values) -> tuple[Row, bool]:
+    """The row, and whether this process can take another run."""
     try:
-        return Row(number, _runner.figures(values))
+        row = Row(number, _runner.figures(values))
     except TierodError as error:
-        return Row(number, {}, " ".join(str(error).split()))
+        row = Row(number, {}, " ".join(str(error).split()))
+    return row, not Instance.spoilt
 
 
 class _Runner:

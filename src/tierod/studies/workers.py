@@ -94,17 +94,19 @@ class Pool:
         used = process.prepared
         if not used:
             process.prepare()
+        row: Row | None
         try:
-            row = process.run(run, warnings)
+            row, sound = process.run(run, warnings)
         except Lost as error:
-            failed = None if used or self._closed else Row(run[0], {}, process.blame(error))
-            with self._lock:
+            # The harm may have been done by an earlier run, so only a new process is believed.
+            row, sound = None if used or self._closed else Row(run[0], {}, process.blame(error)), False
+        with self._lock:
+            if sound:
+                self._idle.append(process)
+            else:
                 self._all.discard(process)
                 process.child.close()
-            # The harm may have been done by an earlier run, so only a new process is believed.
-            return failed or self._run(run, warnings, fresh=True)
-        self._idle.append(process)
-        return row
+        return row or self._run(run, warnings, fresh=True)
 
 
 class _Process:
@@ -117,12 +119,12 @@ class _Process:
         self.child.call(_in_child, "prepare", job, self._trail, time_limit=job.time_limit, name="a worker")
         self.prepared = True
 
-    def run(self, run: Run, warnings: list[str]) -> Row:
+    def run(self, run: Run, warnings: list[str]) -> tuple[Row, bool]:
         limit = self._job.time_limit
-        row: Row = self.child.call(
+        outcome: tuple[Row, bool] = self.child.call(
             _in_child, "run", *run, time_limit=limit, on_message=self._heed, on_warning=warnings.append
         )
-        return row
+        return outcome
 
     def blame(self, error: Lost) -> str:
         return self._trail.blame(self._members, error)
