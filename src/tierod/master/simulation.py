@@ -1,7 +1,8 @@
 """A network's FMUs, instantiated and stepped together."""
 
-from collections.abc import Callable, Mapping
-from contextlib import ExitStack, suppress
+import gc
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from time import perf_counter
@@ -35,7 +36,7 @@ class Simulation:
         self._running = self._used = self._closed = False
         self._memory = memory = Memory(network, trail)
         self._scratch = np.empty((1, len(memory.columns) + 1))
-        with ExitStack() as cleanup:
+        with ExitStack() as cleanup, _no_collecting():
             for number, (name, member) in enumerate(network.members.items()):
                 self._instances[name] = Instance(name, member.fmu, partial(self._announce, number))
                 cleanup.callback(self._instances[name].free)
@@ -222,3 +223,15 @@ class Simulation:
     def _check_open(self) -> None:
         if self._closed:
             raise RunError("the simulation is closed")
+
+
+@contextmanager
+def _no_collecting() -> Iterator[None]:
+    """FMPy makes hundreds of lasting objects for each instance, which the collector would keep going through."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
