@@ -208,3 +208,9 @@ def test_a_systems_own_parameter_starts_in_its_own_unit_though_only_the_offset_d
     shift = '<ssc:LinearTransformation offset="1"/>'
     system = ssd([component("a", "Gain")], [wire("k", "a.gain", shift)], [connector("k", "parameter")])
     assert tierod.sweep(system, vary="k=+-50%:3", workers=1)["k"].tolist() == [0.5, 1, 1.5]
+
+
+def test_a_linear_model_is_not_written_over_a_bench_table():
+    Path("angles.mat").write_text("measured")
+    with pytest.raises(tierod.InputError, match="would overwrite"):
+        tierod.linearize("rack_pinion_car", set={"wheels.table": "angles.mat"}, output="angles.mat")

@@ -38,6 +38,7 @@ def linearize(
     files.check_destination(output, *MODEL_SUFFIXES)
     files.check_destination(report, ".html")
     request = Request(target, set, parameters)
+    request.check_not_read(output)
     settings, inputs, outputs = given(set, request.parameters), listed(input), listed(response)
     with workspace() as folder:
         if design := open_design(target, folder):
