@@ -95,10 +95,10 @@ def weave(angle: ArrayLike, torque: ArrayLike) -> Figures:
     """
     angle, torque = np.asarray(angle, float), np.asarray(torque, float)
     near, rising = np.abs(angle) <= 0.1 * np.abs(angle).max(), np.gradient(angle) > 0
-    sides = [angle[near & rising], angle[near & ~rising]]
-    if any(len(each) < 2 or np.ptp(each) < 0.05 * np.abs(angle).max() for each in sides):
+    sides = near & rising, near & ~rising
+    if any(side.sum() < 2 or np.ptp(angle[side]) < 0.05 * np.abs(angle).max() for side in sides):
         raise InputError("the handwheel does not pass the centre in both directions, or too few samples lie near it")
-    (up, above), (down, below) = (np.polyfit(angle[side], torque[side], 1) for side in (near & rising, near & ~rising))
+    (up, above), (down, below) = (np.polyfit(angle[side], torque[side], 1) for side in sides)
     before = np.flatnonzero((torque[:-1] < 0) != (torque[1:] < 0))
     crossings = angle[before] - torque[before] * np.diff(angle)[before] / np.diff(torque)[before]
     climbs = torque[before] < 0

@@ -16,11 +16,12 @@ def save_columns(columns: Mapping[str, Any], path: Path, about: Mapping[str, Any
     import polars as pl
 
     frame = pl.DataFrame(dict(columns), nan_to_null=True)
+    content = io.BytesIO()
     if path.suffix.lower() == ".parquet":
-        frame.write_parquet(content := io.BytesIO(), metadata={"tierod": json.dumps(about)})
+        frame.write_parquet(content, metadata={"tierod": json.dumps(about)})
     else:
         frame = frame.with_columns(pl.col(pl.String).map_elements(as_text, pl.String))
-        frame.rename(as_text).write_csv(content := io.BytesIO())
+        frame.rename(as_text).write_csv(content)
     files.write(path, content.getvalue())
 
 

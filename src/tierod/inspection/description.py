@@ -73,7 +73,7 @@ def _values(root: Any) -> Iterator[str]:
             elif "start" in given and items and start not in items:
                 yield f"{name} starts at {start:g}, which is no item of its enumeration"
     if len(independent := root.findall("ModelVariables/*[@causality='independent']")) > 1:
-        yield f"only one variable may be independent: {some([each.get('name') for each in independent])}"
+        yield f"only one variable may be independent: {some(each.get('name') for each in independent)}"
     for path, kind in ("UnitDefinitions/*", "unit"), ("TypeDefinitions/*", "type"):
         names = Counter(each.get("name") for each in root.iterfind(path))
         yield from (f"the {kind} '{name}' is defined {count} times" for name, count in names.items() if count > 1)
@@ -88,7 +88,7 @@ def _aliases(root: Any) -> Iterator[str]:
             starts[kind, int(variable.get("valueReference"))][value(start)] = variable.get("name")  # type: ignore[operator]
     for (_, reference), names in starts.items():
         if len(names) > 1:
-            yield f"{some(list(names.values()))} share the value reference {reference}, but start at different values"
+            yield f"{some(names.values())} share the value reference {reference}, but start at different values"
 
 
 def _doubts(root: Any) -> Iterator[str]:

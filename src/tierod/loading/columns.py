@@ -75,10 +75,8 @@ class Meanings:
 
     def feeds(self, name: str) -> bool:
         variable = self._network.named(name)[0]
-        settable = variable.causality == "input" or (variable.causality, variable.variability) == (
-            "parameter",
-            "tunable",
-        )
+        tunable = variable.causality == "parameter" and variable.variability == "tunable"
+        settable = variable.causality == "input" or tunable
         return variable.type != "String" and (settable or self._network.ports.get(name) in self._commands)
 
     def resolve(self, word: str, asked: bool = False) -> str | None:

@@ -46,15 +46,17 @@ class Recipe:
             with progress(f"Building {model.name} (the first build for a platform can take a minute)"):
                 return native_fmu(model, self.platforms or platforms.choose(None), self.supplier)
 
-        component = model.component
-        origin = (
-            component._recipe if issubclass(component, Joined) else component.__qualname__ if model.shipped else None
-        )
-        # A user's class can import or read anything, so only tracing tells whether it changed.
-        if origin is None:
+        if (origin := _origin(model)) is None:
             return make()
         choices = origin, model.name, model.options, sorted(model.starts.items()), model.exposed, self
         return cached(digest(_our_code(), compiler.identity(), repr(choices)), make)
+
+
+def _origin(model: Model) -> str | None:
+    """None for a user's class, which can import or read anything, so only tracing tells whether it changed."""
+    if issubclass(model.component, Joined):
+        return model.component._recipe
+    return model.component.__qualname__ if model.shipped else None
 
 
 @cache

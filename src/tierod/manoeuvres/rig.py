@@ -105,7 +105,7 @@ class Rig:
         if link is None:
             return result[str(port)] if str(port) in result else np.full(len(result.time), self.value(*port))
         if link.source.element:
-            return result[str(link.source)] * link.factor + link.offset
+            return np.array(link.carry(result[str(link.source)]))
         return np.asarray(np.interp(result.time, stimulus.time, stimulus.columns[link.source.name]))
 
     def front_steer(self, result: Result) -> Array:

@@ -40,7 +40,9 @@ class Link:
         return (self.factor, self.offset, self.relabelling) != (1, 0, ())
 
     def carry(self, value: Any) -> Any:
-        return dict(self.relabelling).get(value, value * self.factor + self.offset) if self.converts else value
+        """What the target gets. A link between real numbers carries whole arrays too."""
+        scaled = value * self.factor + self.offset if self.converts else value
+        return dict(self.relabelling).get(value, scaled) if self.relabelling else scaled
 
     def carry_back(self, value: Any) -> Any:
         """What the source holds when the target has this value."""

@@ -75,7 +75,7 @@ def blocks(rows: Array) -> Iterator[Array]:
 
 
 def copied(rows: Array, columns: list[int] | None = None) -> Array:
-    """Array that outlive the file that these are mapped from. They may have only some of the columns."""
+    """Rows that outlive the file that these are mapped from. They may have only some of the columns."""
     recording = Recording(len(rows), len(columns) if columns else rows.shape[1])
     for block in blocks(rows):
         recording.room(len(block))[:] = block[:, columns] if columns else block

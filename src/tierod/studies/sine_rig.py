@@ -80,7 +80,7 @@ def _taken_over(network: Network, input: str, outside: Sequence[str], method: Me
         result = simulation.run(at)
         columns = {name: np.array(result[name]) for name in outside}
         if feed:
-            columns[input] = result[network.label(feed.source)] * feed.factor + feed.offset
+            columns[input] = np.array(feed.carry(result[network.label(feed.source)]))
         elif target:
             columns[input] = np.full(len(result.time), float(simulation.get(input)))
     variables = {name: Variable(name, "output", unit=network.named(name)[0].unit) for name in columns}
