@@ -221,3 +221,19 @@ def test_files_that_multiply_are_refused_before_they_are_expanded():
         )
     with pytest.raises(tierod.InputError, match="limit of 100000 elements"):
         tierod.run("19.ssd")
+
+
+@pytest.mark.parametrize(
+    ("kind", "port", "change"),
+    [("Integer", "i_in", relabelled("Integer", _4=9)), ("Real", "u", '<ssc:LinearTransformation factor="0"/>')],
+)
+def test_a_systems_input_is_read_back_through_a_connection_that_keeps_its_value(kind, port, change):
+    own = [f'<ssd:Connector name="own" kind="input"><ssc:{kind}/></ssd:Connector>']
+    losing = wire("own", f"a.{port}", change)
+    file = ssd([foreign("a"), foreign("b")], [losing, wire("own", f"b.{port}")], own)
+    for value in 4, 9:
+        assert last(file, "own", set={"own": value}, record="own") == value
+        with tierod.Simulation(file, set={"own": value}) as simulation:
+            assert simulation.get("own") == value
+    with pytest.raises(tierod.InputError, match=rf"'own' cannot be recorded.*record a\.{port}"):
+        last(ssd([foreign("a")], [losing], own), "own", record="own")

@@ -17,7 +17,9 @@ def with_recorded(network: Network, record: Names) -> Network:
     names, outputs = expanded(wanted, known, list(network.signals), f"{network.name} has no signal"), {}
     for name in (each for each in names if each not in network.outputs):
         if inlet := network.inlets.get(name):
-            link = inlet.links[0]
+            link = inlet.clearest
+            if link.relabelling or not link.factor:
+                raise InputError(f"'{name}' cannot be recorded, since its connection loses it: record {link.target}")
             back = Link(link.target, Port("", name), 1 / link.factor, -link.offset / link.factor)
             outputs[name] = Signal(back, inlet.variable)
         if (inlet.variable if inlet else network.variable(network.port(name))).type == "String":

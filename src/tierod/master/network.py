@@ -68,6 +68,11 @@ class Inlet:
     unit: Unit | None
     links: Sequence[Link]
 
+    @property
+    def clearest(self) -> Link:
+        """The link to read its value back through. A factor of 0 loses the value, and a mapping may merge two."""
+        return min(self.links, key=lambda link: (not link.factor, bool(link.relabelling)))
+
 
 @dataclass(frozen=True)
 class Network:
@@ -126,7 +131,7 @@ class Network:
         return found
 
     def start_value(self, name: str) -> Any:
-        link = max(self.settable(name).links, key=lambda link: link.factor != 0)
+        link = self.settable(name).clearest
         return link.carry_back(self.start_of(link.target))
 
     def start_of(self, port: Port) -> Any:

@@ -73,7 +73,7 @@ class Simulation:
             link = self.network.outputs[name].link
             return link.carry(self._read(link.source))
         if name in self.network.inlets:
-            link = self.network.inlets[name].links[0]
+            link = self.network.inlets[name].clearest
             return link.carry_back(self._read(link.target))
         return self._read(self.network.port(name))
 
