@@ -2,11 +2,14 @@
 
 import keyword
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from enum import IntEnum
+from math import isclose
 from typing import Any
 
 from tierod.errors import InputError, unknown
 from tierod.loading.design import Design
+from tierod.loading.settings import settle
 from tierod.loading.sources import Source, identifier
 from tierod.model import DORMAND_PRINCE, MIDPOINT, expose, part
 from tierod.model.component import Joined
@@ -17,6 +20,7 @@ from tierod.model.layout import Node
 from tierod.model.model import Model
 from tierod.model.stepper import Stepper
 from tierod.model.variable import Variable
+from tierod.ssp.document import Linear
 from tierod.ssp.flatten import FlatSystem
 from tierod.ssp.route import linear
 from tierod.ssp.wires import Port, Start, Wire
@@ -81,7 +85,8 @@ class _Builder:
     def members(self) -> dict[str, Any]:
         for wire in self._flat.wires:
             self._follow(wire)
-        for wire in self._flat.inlets:
+        # A wire that passes its source on tells that source's start value, so it comes before one with a factor of 0.
+        for wire in sorted(self._flat.inlets, key=_blocks):
             self._admit(wire)
         for name, wiring in self._wiring.items():
             model, attribute = self._models[name], self._names[name]
@@ -100,7 +105,7 @@ class _Builder:
         if source.type != "Real" and any(hop.transformation for hop in wire.route):
             raise InputError(f"{wire.origin}: '{wire.source}' is relabelled, which one FMU cannot carry")
         if wire.source.element in self._without:
-            path = _attribute(source.name)
+            path = self._input_name(wire.source)
             self._members.setdefault(path, _declared("input", source, self._first[wire.source.element][source.name]))
         else:
             path = f"{self._names[wire.source.element]}.{source.name}"
@@ -112,6 +117,19 @@ class _Builder:
             raise InputError(f"{wire.origin}: the output '{wire.target}' is converted, which one FMU cannot carry")
         else:
             self._add(_attribute(wire.target.name), expose(path))
+
+    def _input_name(self, output: Port) -> str:
+        """For an output that is left out: its own name if that is free, and else with its component's before it."""
+        wires = [wire for wire in self._flat.wires if wire.target.element not in self._without]
+        taken = [
+            *dir(Joined),
+            *self._wiring,
+            *self._flat.outputs,
+            *(wire.source.name for wire in self._flat.inlets if wire.target.element not in self._without),
+            *(wire.source.name for wire in wires if wire.source.element in self._without and wire.source != output),
+        ]
+        name = _attribute(output.name)
+        return f"{self._names[output.element]}_{name}" if name in map(_attribute, taken) else name
 
     def _admit(self, wire: Wire) -> None:
         """One of the system's own inputs or parameters feeds a part, unless that part has been given another value."""
@@ -129,13 +147,23 @@ class _Builder:
             items=target.items,
         )
         factor, offset = self._scale(wire, source)
-        value = (float(target.start or 0) - offset) / factor
+        start = float(target.start or 0)
+        value = (start - offset) / factor if factor else self._bound_value(wire, source)
         declared = self._members.setdefault(name, _declared(target.causality, source, value))
-        if target.causality == "input" or abs(declared.default - value) <= 1e-12 * abs(value):
+        follows = isclose(declared.default, value, rel_tol=1e-12) if factor else isclose(start, offset, rel_tol=1e-12)
+        if target.causality == "input" or follows:
             self._wiring[wire.target.element][target.name] = _converted(
                 name, factor, offset, source.unit == target.unit
             )
             self.recipe.append((wire.target, value))
+
+    def _bound_value(self, inlet: Wire, source: Variable) -> float:
+        """What the system's own input or parameter was given, which a factor of 0 hides from its target."""
+        for start in reversed(self._flat.starts[inlet.target.element]):
+            if start.name == inlet.target.name and start.wires == len(inlet.route):
+                given = replace(start, name=source.name, route=start.route[: -start.wires])
+                return float(settle([given], {source.name: replace(source, start=0)}, source.name)[0][source.name])
+        return 0.0
 
     def _scale(self, wire: Wire, source: Variable) -> tuple[float, float]:
         target = self._variable(wire.target).unit if wire.target.element else ""
@@ -150,6 +178,10 @@ class _Builder:
     def _add(self, name: str, member: Any) -> None:
         if self._members.setdefault(name, member) is not member:
             raise InputError(f"two things would be called '{name}' in one FMU")
+
+
+def _blocks(wire: Wire) -> bool:
+    return any(isinstance(hop.transformation, Linear) and hop.transformation.factor == 0 for hop in wire.route)
 
 
 def _first_outputs(model: Model) -> dict[str, float]:
