@@ -1,6 +1,6 @@
 """A table's columns as the inputs of a network."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import replace
 from math import floor
 from typing import Any
@@ -12,6 +12,7 @@ from tierod.errors import InputError, warn
 from tierod.formats.sheet import unit_meant
 from tierod.formats.tables import SignalTable
 from tierod.loading.columns import Columns, Meanings, matched, table_of
+from tierod.loading.superseded import check_settings, superseded
 from tierod.master.network import Network
 from tierod.master.stimulus import Stimulus
 from tierod.model.variable import Variable
@@ -48,33 +49,13 @@ def driven(
         if lock := _handwheel_lock(fed, name, table.signals[title].unit):
             pinned[network.port(lock)] = f"it has turned the column '{title}' into steering: give that from -1 to 1"
         fed = fed.fed(name)
-    idle = {port: f"{table.name} takes the place of {port.element}" for port in _idle(network, fed, inputs)}
-    pinned |= {port: why for port, why in idle.items() if network.variable(port).causality == "parameter"}
-    for name in (each for each in fixed if each in network.inlets or each in network.ports):
-        targets = [link.target for link in network.settable(name).links]
-        if all(port in idle for port in targets):
-            raise InputError(f"'{name}' would have no effect, since {idle[targets[0]]}")
-        if source := fed.sources.get(targets[0]):
-            raise InputError(
-                f"'{name}' follows the column '{inputs[source.name]}' of {table.name}, so it cannot be set"
-            )
-    partly = {network.commands[name].element for name in inputs if name in network.commands}
-    for member in partly - {name.rpartition(".")[0] for name in fixed}:
-        if left := [name for name, port in fed.commands.items() if port.element == member]:
-            warn(f"{table.name} has no column for {some(left)}, which {member} goes on giving")
+    pinned |= superseded(network, fed, inputs, table.name)
+    check_settings(network, fed, inputs, table.name, fixed)
     for link in (each for each in fed.links if not each.source.element):
         values, owner = columns[link.source.name], f"{table.name}: '{inputs[link.source.name]}'"
         reach = [link.carry(float(each)) for each in (values.max(), values.min())]
         check_reach(reach, fed.variable(link.target), f"{owner} takes {fed.label(link.target)} to")
     return replace(fed, stimulus=Stimulus(table.time, columns, variables, pinned), experiment=_over(table, network))
-
-
-def _idle(network: Network, fed: Network, names: Iterable[str]) -> list[Port]:
-    """The variables of the members whose every used output the columns of these names have replaced."""
-    used = {link.source.element for link in (*fed.links, *(each.link for each in fed.outputs.values()))}
-    feeding = {port.element for port in network.sources.values()}
-    replaced = {network.ports[name].element for name in names if name in network.ports} & feeding - used
-    return [port for port in network.ports.values() if port.element in replaced]
 
 
 def _over(table: SignalTable, network: Network) -> Experiment:
