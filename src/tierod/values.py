@@ -11,10 +11,10 @@ import numpy as np
 
 from tierod.errors import InputError, unknown, warn
 from tierod.model.variable import Variable
-from tierod.units import Unit, conversion
+from tierod.units import Unit, conversion, normalised
 
 _QUANTITY = re.compile(r"\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)\s*(.*?)\s*", re.DOTALL)
-_ANGLE = re.compile(r"rad|deg(?![CFK]|ree_?[CF])|°(?![CF])|rpm|rev")
+_PLAIN_SIGNS = str.maketrans("\u2212\uff0d\uff0b\uff0e", "--+.")  # The minus sign, and full-width forms.
 _TRUTHS = {"true": 1, "yes": 1, "on": 1, "1": 1, "false": 0, "no": 0, "off": 0, "0": 0}
 
 
@@ -43,7 +43,7 @@ def coerce(value: Any, variable: Variable, unit: Unit | None = None, name: str =
         raise InputError(
             f"{name} must be a finite number, not {value.number if isinstance(value, Quantity) else value}"
         )
-    if variable.type != "Real" and not (float(number).is_integer() and abs(float(number)) < 2**31):
+    if variable.type != "Real" and not (float(number).is_integer() and -(2**31) <= float(number) < 2**31):
         raise InputError(f"{name} is {number}, but must be a whole number that fits 32 bits")
     if variable.type == "Boolean" and number not in (0, 1):
         raise InputError(f"{name} is {number}, but must be true or false")
@@ -70,7 +70,7 @@ def as_quantity(value: Any, name: str) -> Quantity:
 
 
 def _parse(text: str, variable: Variable, name: str) -> Any:
-    word = text.strip().lower().replace("\N{MINUS SIGN}", "-")
+    word = normalised(text).lower()
     if variable.type == "Boolean":
         if word not in _TRUTHS:
             raise InputError(f"{name} is '{text}', but must be true or false")
@@ -81,8 +81,8 @@ def _parse(text: str, variable: Variable, name: str) -> Any:
         if (item := items.get(text, items.get(word, items.get(word.replace("-", "_"))))) is None:
             raise InputError(f"{unknown(f'{name} has no item', text, variable.items)}, of {', '.join(variable.items)}")
         return item
-    match = _QUANTITY.fullmatch(text.replace("\N{MINUS SIGN}", "-"))
-    if not match or re.match(r"[\d,.]", match[2].removeprefix("1/")):
+    match = _QUANTITY.fullmatch(text.translate(_PLAIN_SIGNS))
+    if not match or re.match(r"[\d,.]", normalised(match[2]).removeprefix("1/")):
         raise InputError(f"{name} is '{text}', but must be a number such as 1250.5, with a unit if wanted")
     unit = "1" + match[2] if match[2].startswith("/") else match[2]
     return Quantity(float(match[1]), Unit.named(unit))
@@ -92,11 +92,7 @@ def _in_unit(quantity: Quantity, unit: Unit, name: str) -> float:
     if quantity.unit is None:
         return quantity.number
     try:
-        # An angle where none belongs is a slip, although the standards would let it pass.
-        if quantity.unit.name != unit.name and _ANGLE.search(quantity.unit.name) and not _ANGLE.search(unit.name):
-            fact = "has no unit" if unit.name == "1" else f"is in {unit.name}"
-            raise InputError(f"it {fact}, so it cannot be in {quantity.unit.name}")
-        factor, offset = conversion(quantity.unit, unit)
+        factor, offset = conversion(quantity.unit, unit, strict=True)
     except InputError as error:
         raise InputError(f"{name}: {error}") from error
     return quantity.number * factor + offset

@@ -86,7 +86,7 @@ def _description(model: Any, file: Path) -> Description:
         takes_any_step=bool(simulation.canHandleVariableCommunicationStepSize),
         once_per_process=bool(simulation.canBeInstantiatedOnlyOncePerProcess),
         restores_state=bool(simulation.canGetAndSetFMUstate),
-        nominals={each.name: abs(float(each.nominal)) for each in model.modelVariables if each.nominal},
+        nominals={each.name: abs(float(_attribute(each, "nominal", 0))) for each in model.modelVariables},
         differences=_differences(model, file),
         start_time=None if start is None else float(start),
         stop_time=None if stop is None else float(stop),
@@ -94,10 +94,12 @@ def _description(model: Any, file: Path) -> Description:
     )
 
 
-def _variable(scalar: Any) -> Variable:
-    def attribute(name: str, default: Any) -> Any:
-        return getattr(scalar, name, None) or getattr(scalar.declaredType, name, None) or default
+def _attribute(scalar: Any, name: str, default: Any) -> Any:
+    """A variable's own, or else that of its declared type."""
+    return getattr(scalar, name, None) or getattr(scalar.declaredType, name, None) or default
 
+
+def _variable(scalar: Any) -> Variable:
     start = scalar.start
     if start is not None and scalar.type != "String":
         start = float(start in ("true", "1") if scalar.type == "Boolean" else start)
@@ -105,30 +107,37 @@ def _variable(scalar: Any) -> Variable:
         scalar.name,
         scalar.causality,
         scalar.type,
-        attribute("unit", ""),
+        _attribute(scalar, "unit", ""),
         scalar.description or "",
         0.0 if start is None and scalar.causality == "input" else start,
-        Range(float(attribute("min", -inf)), float(attribute("max", inf))),
+        Range(float(_attribute(scalar, "min", -inf)), float(_attribute(scalar, "max", inf))),
         scalar.variability,
         {item.name: int(item.value) for item in getattr(scalar.declaredType, "items", ())},
     )
 
 
 def _differences(model: Any, file: Path) -> frozenset[str]:
-    """FMPy reads relativeQuantity on a type, but drops it on a variable."""
-    typed = {each.name for each in model.modelVariables if getattr(each.declaredType, "relativeQuantity", False)}
+    """FMPy drops relativeQuantity on a variable, where it beats that of the type."""
     if b"relativeQuantity" not in (text := file.read_bytes()):
-        return frozenset(typed)
+        return frozenset()
     root = etree.fromstring(text, etree.XMLParser(resolve_entities=False, no_network=True))
-    marked = root.xpath("ModelVariables/*[Real/@relativeQuantity='true' or Real/@relativeQuantity='1']/@name")
-    return frozenset({*typed, *map(str, marked)})
+
+    def stated(parents: str) -> dict[str, bool]:
+        reals = root.iterfind(f"{parents}/*/Real[@relativeQuantity]")
+        return {real.getparent().get("name"): real.get("relativeQuantity").strip() in ("true", "1") for real in reals}
+
+    types, own = stated("TypeDefinitions"), stated("ModelVariables")
+    typed = {each.name: types.get(each.declaredType.name) for each in model.modelVariables if each.declaredType}
+    return frozenset(name for name, relative in (typed | own).items() if relative)
 
 
 def _unit(unit: Any) -> Unit:
+    scales = {each.name: (float(each.factor), float(each.offset)) for each in unit.displayUnits}
+    displays = {name: (factor, offset) for name, (factor, offset) in scales.items() if factor}
     if unit.baseUnit is None:
-        return Unit(unit.name)
-    attributes = {name: getattr(unit.baseUnit, name) for name in (*BASE_UNITS.values(), "factor", "offset")}
-    return Unit(unit.name, Definition.from_attributes(attributes))
+        return Unit(unit.name, displays=displays)
+    attributes = {name: getattr(unit.baseUnit, name) for name in (*BASE_UNITS, "factor", "offset")}
+    return Unit(unit.name, Definition.from_attributes(attributes), displays=displays)
 
 
 def _dependencies(unknowns: list[Any]) -> dict[str, frozenset[str] | None]:

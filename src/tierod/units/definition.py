@@ -1,0 +1,45 @@
+"""A unit as FMI and SSP define it: exponents of the base units, a factor and an offset."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+BASE_UNITS = ("kg", "m", "s", "A", "K", "mol", "cd", "rad")
+
+
+@dataclass(frozen=True)
+class Definition:
+    """A value in base units is factor * value + offset."""
+
+    exponents: Mapping[str, int]
+    factor: float = 1.0
+    offset: float = 0.0
+
+    @classmethod
+    def from_attributes(cls, attributes: Mapping[str, Any]) -> "Definition":
+        """From a BaseUnit element."""
+        exponents = {name: power for name in BASE_UNITS if (power := int(attributes.get(name, 0)))}
+        return cls(exponents, float(attributes.get("factor", 1)), float(attributes.get("offset", 0)))
+
+    @property
+    def attributes(self) -> dict[str, str]:
+        """Those of a BaseUnit element."""
+        scale = {"factor": self.factor} if self.factor != 1 else {}
+        scale |= {"offset": self.offset} if self.offset else {}
+        return {name: repr(value) for name, value in {**self.exponents, **scale}.items()}
+
+    @property
+    def dimension(self) -> dict[str, int]:
+        """The exponents but for the radian's, which the standards let count as 1."""
+        return {base: power for base, power in self.exponents.items() if base != "rad"}
+
+    @property
+    def has_angle(self) -> bool:
+        return "rad" in self.exponents
+
+    def times(self, other: "Definition", power: int = 1) -> "Definition":
+        """The product with a power of another unit. It has no offset: a degC/s is a K/s."""
+        sums = {base: self.exponents.get(base, 0) + power * other.exponents.get(base, 0) for base in BASE_UNITS}
+        scale = other.factor ** abs(power)
+        factor = self.factor * scale if power > 0 else self.factor / scale
+        return Definition({base: total for base, total in sums.items() if total}, factor)
