@@ -37,6 +37,8 @@ class Description:
     start_time: float | None
     stop_time: float | None
     step: float | None
+    tolerance: float | None
+    tool: str
 
     def nominal(self, name: str) -> float:
         return self.nominals.get(name) or 1.0
@@ -91,6 +93,8 @@ def _description(model: Any, file: Path) -> Description:
         start_time=None if start is None else float(start),
         stop_time=None if stop is None else float(stop),
         step=None if step is None else float(step),
+        tolerance=float(getattr(experiment, "tolerance", None) or 0) or None,
+        tool=model.generationTool or "",
     )
 
 
