@@ -69,6 +69,14 @@ def as_quantity(value: Any, name: str) -> Quantity:
     return _parse(value, real, name) if isinstance(value, str) else Quantity(float(coerce(value, real)))
 
 
+def conversion_for(name: str, given: Unit, wanted: Unit) -> tuple[float, float]:
+    """The factor and offset for what a person gives to the variable of this name."""
+    try:
+        return conversion(given, wanted, strict=True)
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from error
+
+
 def _parse(text: str, variable: Variable, name: str) -> Any:
     word = normalised(text).lower()
     if variable.type == "Boolean":
@@ -91,8 +99,5 @@ def _parse(text: str, variable: Variable, name: str) -> Any:
 def _in_unit(quantity: Quantity, unit: Unit, name: str) -> float:
     if quantity.unit is None:
         return quantity.number
-    try:
-        factor, offset = conversion(quantity.unit, unit, strict=True)
-    except InputError as error:
-        raise InputError(f"{name}: {error}") from error
+    factor, offset = conversion_for(name, quantity.unit, unit)
     return quantity.number * factor + offset

@@ -15,11 +15,14 @@ from tierod.analysis.comparison import Comparison, Verdict, overhang
 from tierod.arguments import File, Names, expanded, listed
 from tierod.arrays import Array
 from tierod.errors import InputError
-from tierod.formats.sheet import Column, plain, unit_meant
+from tierod.formats.sampling import check_sampling
+from tierod.formats.sheet import Column
 from tierod.formats.tables import SignalTable, as_table
+from tierod.formats.titles import plain, stated_unit
+from tierod.master.provenance import signal_unit
 from tierod.model.variable import Variable
 from tierod.text import some
-from tierod.units import Unit, conversion
+from tierod.units import Unit, conversion, suits
 from tierod.values import Quantity, as_quantity, coerce
 
 Tolerances = float | str | Mapping[str, float | str] | None
@@ -67,11 +70,13 @@ def compare(
             verdicts[name] = Verdict(name, theirs.signals[name].unit, None, wanted, problem="is not in the result")
             continue
         column, time = ours.signals[partners[name]], ours.clocks[partners[name]]
-        values, unit = _converted(column, theirs.signals[name])
-        for table, each in ((ours, column), (theirs, theirs.signals[name])):
+        full_angle = _full_angle(ours, partners[name]) or _full_angle(theirs, name)
+        values, unit = _converted(column, theirs.signals[name], full_angle)
+        for table, each, clock in ((ours, column, time), (theirs, theirs.signals[name], wanted.time)):
+            check_sampling(clock, each, table.name)
             if each.fault:
                 each.check(table.name)  # Text in a cell is bad input, whereas NaN is a finding.
-        reach = _amount(reaches[name], "s", f"the time tolerance of {name}") if name in reaches else None
+        reach = _amount(reaches[name], Unit("s"), f"the time tolerance of {name}") if name in reaches else None
         if (key := (id(time), id(wanted.time), reach)) not in pairings:
             pairings[key] = Pairing(np.ascontiguousarray(time), np.ascontiguousarray(wanted.time), reach)
             spans = f"the result covers {_span(time)}, and the reference {_span(wanted.time)}"
@@ -79,7 +84,7 @@ def compare(
                 problems.append(spans)
             elif overhang(time, wanted.time, reach or 0):
                 notes.append(spans + ", so the rest is not checked")
-        width = _width(widths.get(name, TOLERANCE), wanted.values, unit, name)
+        width = _width(widths.get(name, TOLERANCE), wanted.values, _sharing(unit, full_angle), name)
         verdicts[name] = Verdict(name, unit, Curve(time, values), wanted, width).judged(pairings[key])
         if verdicts[name].problem and not pairings[key].alike:
             notes.append("the rows are at different times, and a peak that lies between the other's rows counts too")
@@ -125,38 +130,49 @@ def _by_signal(given: Tolerances, table: SignalTable) -> dict[str, float | str]:
     return {name: values[pattern] for pattern in patterns for name in chosen(pattern, table.signals, table.name)}
 
 
-def _width(given: float | str, reference: Array, unit: str, name: str) -> float:
+def _width(given: float | str, reference: Array, unit: Unit, name: str) -> float:
     what = f"the tolerance of {name}"
     quantity = as_quantity(given, what)
     if quantity.unit and quantity.unit.name == "%":
-        share, values = _amount(quantity.number, "", what) / 100, reference[np.isfinite(reference)]
+        share, values = _amount(quantity.number, unit, what) / 100, reference[np.isfinite(reference)]
         low, high = (values.min(), values.max()) if len(values) else (0, 0)
         # A constant has no range to take a share of.
         size = high - low if high - low > 1e-6 * abs(high) else abs(high)
         return share and max(float(share * size), NOISE)
-    if quantity.unit and not unit:
+    if quantity.unit and not (unit.name or unit.full_angle):
         raise InputError(f"{what} is in {quantity.unit.name}, but neither table states its unit: give a plain number")
-    return _amount(replace(quantity, unit=quantity.unit and unit_meant(quantity.unit.name, Unit(unit))), unit, what)
+    return _amount(quantity, unit, what)
 
 
-def _amount(given: float | str | Quantity, unit: str, what: str) -> float:
+def _amount(given: float | str | Quantity, unit: Unit, what: str) -> float:
     """A difference, which a unit's offset does not change: 1 degC is 1 K."""
-    quantity, variable = as_quantity(given, what), Variable(what, "parameter", unit=unit)
+    quantity, variable = as_quantity(given, what), Variable(what, "parameter")
     if quantity.number < 0:
         raise InputError(f"{what} is {quantity.number:g}, but must not be negative")
-    return float(coerce(quantity, variable)) - float(coerce(replace(quantity, number=0), variable))
+    return float(coerce(quantity, variable, unit)) - float(coerce(replace(quantity, number=0), variable, unit))
 
 
-def _converted(ours: Column, theirs: Column) -> tuple[Array, str]:
+def _full_angle(table: SignalTable, name: str) -> float | None:
+    return signal_unit(name, "", table.about.get("provenance", {})).full_angle
+
+
+def _sharing(unit: str, full_angle: float | None) -> Unit:
+    """A steering of 1 stands for the angle of full lock."""
+    return replace(stated_unit(unit), full_angle=full_angle if unit in ("", "1") else None)
+
+
+def _converted(ours: Column, theirs: Column, full_angle: float | None) -> tuple[Array, str]:
     """Our values in their unit, and its name."""
     if not (ours.unit and theirs.unit):
         return ours.values, theirs.unit or ours.unit
     try:
-        wanted = unit_meant(theirs.unit, Unit(ours.unit))
-        factor, offset = conversion(unit_meant(ours.unit, wanted), wanted)
+        given, wanted = _sharing(ours.unit, full_angle), _sharing(theirs.unit, full_angle)
+        if "1" in (given.name, wanted.name) and not (suits(given, wanted) and suits(wanted, given)):
+            raise InputError(f"{given.name} cannot be converted to {wanted.name}")
+        factor, offset = conversion(given, wanted)
     except InputError as error:
         raise InputError(f"{theirs.title}: {error}") from error
-    return ours.values if (factor, offset) == (1, 0) else ours.values * factor + offset, wanted.name
+    return ours.values if (factor, offset) == (1, 0) else ours.values * factor + offset, theirs.unit
 
 
 def _span(time: Array) -> str:

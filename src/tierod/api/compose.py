@@ -18,7 +18,9 @@ from tierod.loading.catalogue import components
 from tierod.loading.design import Design
 from tierod.loading.settings import settle
 from tierod.loading.sources import Source, Target, find_source, identifier
+from tierod.loading.steering_angles import may_be_steering_angle
 from tierod.loading.targets import fmu_path
+from tierod.master.handwheel import is_share
 from tierod.master.wiring import joined
 from tierod.model.layout import options_of
 from tierod.model.variable import Variable
@@ -29,6 +31,7 @@ from tierod.ssp.variables import connector_of, parameters_of
 from tierod.ssp.wires import Port, Start, Wire
 from tierod.ssp.write import system_files
 from tierod.units import Unit
+from tierod.values import Quantity, as_quantity
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,7 @@ class _Part:
     options: Mapping[str, Any]
     step: float | None
     values: dict[str, float | str] = field(default_factory=dict)
+    angles: dict[str, Quantity] = field(default_factory=dict)  # Of steering, whose lock may be connected later.
 
 
 class System(Design):
@@ -69,7 +73,8 @@ class System(Design):
             )
         else:
             found = find_source(source)
-            model = found.model([Start(*each) for each in settings.items()], f"{name}.")[0]
+            starts = [Start(*each) for each in settings.items()]
+            model = found.model([each for each in starts if not may_be_steering_angle(each)], f"{name}.")[0]
             options = {key: model.options[key] for key in settings if key in options_of(found.component)}
             found = replace(found, starts=[*found.starts, *(Start(*each) for each in options.items())])
             units = {each.name: Unit.named(each.unit) for each in model.variables}
@@ -140,6 +145,7 @@ class System(Design):
             connectors = {key: connector_of(key, part.variables[key], part.units[key]) for key in ports}
             elements[name] = Component(name=name, source=self._file(name), connectors=connectors, origin=self.name)
             values += parameters_of(part.variables, part.units.get, part.values, f"{name}.")
+            values += [document.Parameter(f"{name}.{key}", angle, "Real") for key, angle in part.angles.items()]
         connections = [replace(each, origin=self.name) for each in self._feeds.values()]
         system = document.System(
             name=self.name, connectors=self._own, bindings=[Binding(values)], elements=elements, connections=connections
@@ -153,10 +159,20 @@ class System(Design):
 
     def _bind(self, name: str, settings: Mapping[str, Any]) -> None:
         part, starts = self._parts[name], [Start(*each) for each in settings.items()]
-        values = settle(starts, part.variables, name, f"{name}.", part.units.get)[0]
-        if port := min(self._feeds.keys() & {Port(name, key) for key in values}, default=None):
+        angles = {
+            each.name: as_quantity(each.value, each.name)
+            for each in filter(may_be_steering_angle, starts)
+            if is_share(Port(name, each.name), lambda port: part.variables.get(port.name))
+        }
+        others = [each for each in starts if each.name not in angles]
+        values = settle(others, part.variables, name, f"{name}.", part.units.get)[0]
+        if port := min(self._feeds.keys() & {Port(name, key) for key in (*values, *angles)}, default=None):
             raise InputError(f"'{port}' is connected, so it cannot be set")
+        for key in (*values, *angles):
+            part.values.pop(key, None)
+            part.angles.pop(key, None)
         part.values.update(values)
+        part.angles.update(angles)
 
     def _feed(self, end: Port, connection: Connection) -> None:
         if (earlier := self._feeds.setdefault(end, connection)) != connection:

@@ -15,10 +15,12 @@ from tierod.arguments import Names
 from tierod.errors import InputError, unknown
 from tierod.formats.tables import read_table
 from tierod.master import result as plain
+from tierod.master.provenance import signal_unit
 from tierod.model.variable import Variable
 from tierod.report.compare_page import compare_page
 from tierod.report.run_page import run_page
 from tierod.text import shown, with_unit
+from tierod.units import Unit
 from tierod.values import coerce
 
 Limit = float | str | None
@@ -82,7 +84,7 @@ class CheckedResult(Result):
         if equals is None or (at_least, at_most) != (None, None):
             if isinstance(value, str):
                 raise InputError(f"{found}, which is text and has no limits")
-            if broken := _broken(np.array([value], float), name, unit, at_least, at_most):
+            if broken := _broken(np.array([value], float), name, Unit(unit or "1"), at_least, at_most):
                 self._fail(f"{found}, {broken[1]}")
         return self
 
@@ -90,12 +92,12 @@ class CheckedResult(Result):
         self, name: str, *, at_least: Limit = None, at_most: Limit = None, after: Limit = None, before: Limit = None
     ) -> "CheckedResult":
         """A signal keeps within limits, over the whole run or the stated part of it."""
-        start, stop = _limits("time", "s", after, before)
+        start, stop = _limits("time", Unit("s"), after, before)
         rows = (start <= self.time) & (self.time <= stop)
         time, values, unit = self.time[rows], self[name][rows], self.variables[name].unit
         if not rows.any():
             self._fail(f"the run has no row from {start:g} to {stop:g} s: it ends at {self.time[-1]:g} s")
-        if broken := _broken(values, name, unit, at_least, at_most):
+        if broken := _broken(values, name, signal_unit(name, unit, self.provenance), at_least, at_most):
             row, problem = broken
             self._fail(f"{name} is {with_unit(values[row], unit)} at {time[row]:.9g} s, {problem}")
         return self
@@ -135,12 +137,12 @@ class CheckedResult(Result):
         raise AssertionError(message)
 
 
-def _limits(name: str, unit: str, low: Limit, high: Limit) -> list[float]:
-    variable = Variable(f"the limit of {name}", "parameter", unit=unit)
-    return [none if given is None else float(coerce(given, variable)) for given, none in ((low, -inf), (high, inf))]
+def _limits(name: str, unit: Unit, low: Limit, high: Limit) -> list[float]:
+    variable, ends = Variable(f"the limit of {name}", "parameter"), ((low, -inf), (high, inf))
+    return [none if given is None else float(coerce(given, variable, unit)) for given, none in ends]
 
 
-def _broken(values: Any, name: str, unit: str, at_least: Limit, at_most: Limit) -> tuple[int, str] | None:
+def _broken(values: Any, name: str, unit: Unit, at_least: Limit, at_most: Limit) -> tuple[int, str] | None:
     """The row that is furthest past a limit, and by how much."""
     if at_least is None and at_most is None:
         raise InputError(f"there is nothing to assert about {name}: give at_least or at_most")
@@ -151,4 +153,4 @@ def _broken(values: Any, name: str, unit: str, at_least: Limit, at_most: Limit) 
     if excess[row := int(excess.argmax())] <= 0:
         return None
     side, limit = ("above", high) if values[row] > high else ("below", low)
-    return row, f"which is {with_unit(excess[row], unit, 3)} {side} the limit of {with_unit(limit, unit)}"
+    return row, f"which is {with_unit(excess[row], unit.name, 3)} {side} the limit of {with_unit(limit, unit.name)}"

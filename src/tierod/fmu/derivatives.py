@@ -8,7 +8,7 @@ import fmpy
 import numpy as np
 
 from tierod.arrays import Array
-from tierod.errors import RunError
+from tierod.errors import InputError, RunError
 from tierod.fmu.archive import Fmu
 from tierod.fmu.instance import Instance
 
@@ -41,6 +41,7 @@ class Dynamics:
             instance.call("enterInitializationMode")
             instance.set_all(inputs)
             instance.call("exitInitializationMode")
+            self._check_states(instance, values)
 
         def read(name: str, value: float) -> Array:
             start({**point, name: value})
@@ -64,3 +65,14 @@ class Dynamics:
         finally:
             with suppress(RunError):
                 instance.free()
+
+    def _check_states(self, instance: Instance, values: Mapping[str, float | str]) -> None:
+        """An FMU may take a start value as a mere guess, as initial="approx" allows."""
+        about = self.fmu.description
+        for name, found in instance.get_all([state for state in self.rates if state in values]).items():
+            wanted = float(values[name])
+            if abs(float(found) - wanted) > NUDGE / 100 * max(abs(wanted), about.nominal(name)):
+                raise InputError(
+                    f"the state '{name}' of {self.fmu.name} cannot be set, since the FMU works out its own start value:"
+                    " linearize its source, or measure it with tierod bode"
+                )

@@ -11,17 +11,19 @@ import polars as pl
 from tierod.arrays import Array
 from tierod.errors import InputError
 from tierod.formats.cells import decimal_mark, numbers
-from tierod.formats.sheet import Column, plain, split_title
+from tierod.formats.sheet import Column
 from tierod.formats.tables import columns_of, read_columns
+from tierod.formats.titles import endings, plain, split_title
 from tierod.text import some
+from tierod.units import is_known
 
 MAX_CELLS = 100_000
 
 
 @dataclass(frozen=True)
 class Entries:
+    column: Column
     values: Array
-    unit: str
     places: Sequence[str]  # Of each value in the file, row by row.
 
 
@@ -32,9 +34,12 @@ def read_bench(source: Any, owner: str, ranks: Mapping[str, int]) -> tuple[dict[
     """
 
     def array_of(title: str) -> str:
-        word = plain(split_title(title.strip())[0])
-        named = [name for name in ranks if f"_{plain(name)}".replace(".", "_").endswith("_" + word.replace(".", "_"))]
-        return named[0] if len(named) == 1 else ""
+        whole = split_title(title.strip())[0]
+        for word in (whole, *(stem for stem, unit in endings(whole) if is_known(unit))):
+            ending = "_" + plain(word).replace(".", "_")
+            if named := [name for name in ranks if f"_{plain(name)}".replace(".", "_").endswith(ending)]:
+                return named[0] if len(named) == 1 else ""
+        return ""
 
     if isinstance(source, Path):
         columns = list(read_columns(source, lambda title: bool(array_of(title.partition("\\")[0])))[0].values())
@@ -65,7 +70,7 @@ def read_bench(source: Any, owner: str, ranks: Mapping[str, int]) -> tuple[dict[
 
 
 def _entries(column: Column, rows: Any) -> Entries:
-    return Entries(column.values[rows], column.unit, [column.where(row) for row in rows.flat])
+    return Entries(column, column.values[rows], [column.where(row) for row in rows.flat])
 
 
 def _unfolded(columns: list[Column], name: str, owner: str) -> list[Column]:

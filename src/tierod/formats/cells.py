@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from tierod.arrays import Array
+from tierod.formats.times import from_first_row
 
 # Either a fraction or a number in the thousands.
 _UNCLEAR = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
@@ -22,6 +23,11 @@ _NUMBER = re.compile(r"[-+\u2212]?[.,]?\d[\d.,:'\s]*([eE][-+]?\d+)?\s*%?|(?i:tru
 
 def is_number(cell: str) -> bool:
     return len(cell) < 100 and bool(_NUMBER.fullmatch(cell))
+
+
+def is_clock(cell: str) -> bool:
+    """Whether it is a date or a time of day, which `numbers` gives in seconds."""
+    return bool(re.match(f"{_DATE}|{_CLOCK}", cell.replace(",", ".")))
 
 
 def decimal_mark(cells: Iterable[str], separator: str) -> str:
@@ -52,8 +58,8 @@ def numbers(cells: pl.Series, decimal: str) -> tuple[Array, str]:
         values = text.cast(pl.Float64, strict=False).set(unclear.fill_null(False), None)
         if text.head(1).str.contains(_CLOCK).any():
             hours, minutes, seconds = text.str.extract_groups(_CLOCK).struct.unnest().cast(pl.Float64)
-            whole = 3600 * hours.fill_null(0) + 60 * minutes
-            values = (whole - whole[0] + seconds - seconds[0]).round(9)
+            of_day = (3600 * hours.fill_null(0) + 60 * minutes + seconds).to_numpy()
+            values = pl.Series(from_first_row(of_day), nan_to_null=True)
     found = values.to_numpy()
     row = int(np.isfinite(found).argmin())
     if np.isfinite(found[row]) or not cells[row] or values[row] is not None:

@@ -15,8 +15,10 @@ import numpy as np
 import polars as pl
 
 from tierod.errors import InputError
-from tierod.formats.cells import decimal_mark, is_number, numbers
-from tierod.formats.sheet import Column, split_title, unit_text
+from tierod.formats.cells import decimal_mark, is_clock, is_number, numbers
+from tierod.formats.sheet import Column
+from tierod.formats.titles import split_title, unit_text
+from tierod.units import is_known
 
 MAX_BYTES = 4 * 2**30
 MAX_TITLE_ROWS = 1000
@@ -123,23 +125,48 @@ def _layout(lines: Sequence[bytes], is_key: Callable[[str], bool]) -> Layout | N
 
 def _header(rows: Iterator[tuple[int, Row]], separator: str, is_key: Callable[[str], bool]) -> Layout | None:
     above: list[Row] = []
+    header: int | None = None  # Which of the rows above has the names.
+    keys: list[int] = []
     for number, row in rows:
-        filled = list(filter(None, row))
-        numeric = is_number(filled[0]) or sum(map(is_number, filled)) > max(1, len(filled) / 2)
-        # A map's header has the names of both axes in its corner, and then numbers.
-        if not numeric or _names_units(row) or "\\" in row[0]:
+        # A number under the time is data, however many words stand beside it.
+        is_keyed = is_key is not bool and bool(keys) and all(is_number("".join(row[key : key + 1])) for key in keys)
+        if not (is_keyed or _is_numeric(row)):
             if len(row) > 1 or not row[0].startswith("#"):
-                above.append([row[0].lstrip("#% "), *row[1:]])
-            continue
-        for depth, titles in enumerate(reversed(above[-3:])):
-            if sum(map(bool, titles)) > 1 and any(is_key(split_title(title)[0]) for title in titles):
-                sample = [row, *(each for _, each in islice(rows, 40))]
-                decimal = decimal_mark((cell for each in sample for cell in each[:50]), separator)
-                # Of a row of descriptions and a row of units, the units are the shorter.
-                units = min(above[len(above) - depth :], key=lambda each: len("".join(each)), default=[])
-                return Layout(separator, titles, units, number, decimal)
-        above.clear()
+                above.append(titles := [row[0].lstrip("#% "), *row[1:]])
+                named = [place for place, title in enumerate(titles) if is_key(split_title(title)[0])]
+                if named and sum(map(bool, titles)) > 1 and not (keys and _is_all_units(titles)):
+                    header, keys = len(above) - 1, named
+                elif header is not None and len(above) - header > 3:
+                    header, keys = None, []
+        elif header is None:
+            above.clear()
+        else:
+            sample = [row, *(each for _, each in islice(rows, 40))]
+            decimal = decimal_mark((cell for each in sample for cell in each[:50]), separator)
+            return Layout(separator, above[header], _units(above, header), number, decimal)
     return None
+
+
+def _is_numeric(row: Row) -> bool:
+    filled = list(filter(None, row))
+    numeric = is_number(filled[0]) or sum(map(is_number, filled)) > max(1, len(filled) / 2)
+    # A map's header has the names of both axes in its corner, and then numbers.
+    return numeric and not _names_units(row) and "\\" not in row[0]
+
+
+def _units(above: list[Row], header: int) -> Row:
+    """Of the rows below the names, the one with most units, or the shorter. Or else a row of units just above them."""
+
+    def rank(row: Row) -> tuple[int, int]:
+        return -sum(is_known(unit_text(cell)) for cell in row), len("".join(row))
+
+    over = [row for row in above[header - 1 : header] if _is_all_units(row) and len(row) <= len(above[header])]
+    return min(above[header + 1 :] or over, key=rank, default=[])
+
+
+def _is_all_units(row: Row) -> bool:
+    units = list(filter(None, map(unit_text, row)))
+    return len(row) > 1 and bool(units) and all(map(is_known, units))
 
 
 def _names_units(row: Row) -> bool:
@@ -171,6 +198,8 @@ def _columns(read: Callable[..., pl.LazyFrame], layout: Layout, path: Path, doub
         cells, unit = frame[key], unit_text(unit)
         if key in odd and len(cells) and cells.str.ends_with("%").all() and cells[0]:
             cells, unit = cells.str.strip_chars_end("% \xa0"), "%"
+        if key in odd and len(cells) and is_clock(cells[0] or ""):
+            unit = "s"
         values, fault = numbers(cells, layout.decimal) if key in odd and len(cells) else (cells.to_numpy(), "")
         if title:
             columns.append(Column(re.sub(r"^'(?=\s*[-=+@])", "", title), np.asarray(values), unit, fault, place))

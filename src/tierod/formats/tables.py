@@ -12,8 +12,10 @@ import numpy as np
 
 from tierod.arrays import Array
 from tierod.errors import InputError, unknown
-from tierod.formats.sheet import Column, by_name, from_array, plain, split_title
+from tierod.formats.sampling import check_sampling
+from tierod.formats.sheet import Column, by_name, from_array
 from tierod.formats.times import in_seconds, increasing, is_time, time_column
+from tierod.formats.titles import plain, split_title
 from tierod.master.result import Result
 from tierod.text import some
 
@@ -26,6 +28,7 @@ class SignalTable:
     signals: Mapping[str, Column]
     clocks: Mapping[str, Array]  # Each signal's time. Only in MDF do they differ.
     about: Mapping[str, Any] = field(default_factory=dict)  # What tierod noted in a result file.
+    bare_clock: str = ""  # The title of the time, if it states no unit and is taken to be in seconds.
 
     @cached_property
     def time(self) -> Array:
@@ -44,6 +47,7 @@ class SignalTable:
     def values(self, name: str, hold: bool = False) -> Array:
         """A column with no gap. With `hold`, one that has a clock of its own is not interpolated."""
         self.signals[name].check(self.name)
+        check_sampling(self.clocks[name], self.signals[name], self.name)
         return self._on_time(name, hold)
 
     def only(self, names: Iterable[str]) -> "SignalTable":
@@ -83,7 +87,7 @@ def read_table(path: str | PathLike[str], time: str | None = None) -> SignalTabl
         if not channels:
             raise InputError(f"{path} has no samples")
         clocks = {id(clock): clock for clock, _ in channels}
-        times = {key: increasing(clock, clock.check(str(path)), str(path)) for key, clock in clocks.items()}
+        times = {key: _seconds("time", clock, str(path))[0] for key, clock in clocks.items()}
         signals = {each.title: each for _, each in channels}
         return SignalTable(str(path), signals, {each.title: times[id(clock)] for clock, each in channels})
     named = time and plain(split_title(time)[0])
@@ -99,7 +103,7 @@ def as_table(source: Any, time: str | None = None) -> SignalTable:
         return read_table(source, time)
     if isinstance(source, Result):
         columns = {name: Column(name, source[name], unit) for name, unit in source.units.items()}
-        return _timed(f"the result of {source.name}", columns, time, {})
+        return _timed(f"the result of {source.name}", columns, time, {"provenance": source.provenance})
     return _timed("the input", columns_of(source, "the input"), time, {})
 
 
@@ -116,8 +120,10 @@ def read_columns(path: Path, is_key: Callable[[str], bool]) -> tuple[dict[str, C
             columns, about = (read_mat if path.suffix.lower() == ".mat" else read_parquet)(path)
     else:
         from tierod.formats.delimited import read_delimited
+        from tierod.formats.vbox import with_units
 
         columns = read_delimited(path, is_key)
+        columns = with_units(columns, path) if path.suffix.lower() == ".vbo" else columns
     # In tierod's own files, brackets are part of a name.
     return {each.title: each for each in columns} if about else by_name(columns, str(path)), about
 
@@ -182,5 +188,10 @@ def _timed(owner: str, columns: Mapping[str, Column], time: str | None, about: M
     for each in signals.values():
         if len(each.values) != len(clock.values):
             raise InputError(f"{owner} has {len(clock.values)} times, but {len(each.values)} values of '{each.title}'")
-    seconds = increasing(clock, in_seconds(key, clock, owner), owner)
-    return SignalTable(owner, signals, dict.fromkeys(signals, seconds), about)
+    seconds, has_unit = _seconds(key, clock, owner)
+    return SignalTable(owner, signals, dict.fromkeys(signals, seconds), about, "" if has_unit else key)
+
+
+def _seconds(name: str, clock: Column, owner: str) -> tuple[Array, bool]:
+    seconds, has_unit = in_seconds(name, clock, owner)
+    return increasing(clock, seconds, owner), has_unit

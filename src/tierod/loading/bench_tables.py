@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from tierod.errors import InputError, TierodError, warn
-from tierod.formats.sheet import unit_meant
+from tierod.formats.titles import stated_unit, unit_in_name, warn_of_assumed
 from tierod.model.component import Component
 from tierod.model.layout import Node, options_of
 from tierod.model.variable import Variable
@@ -48,14 +48,37 @@ def table_values(start: Start, variables: Mapping[str, Variable], prefix: str) -
     owner, (found, unused) = _owner(start), _read(start, arrays)
     if unused:
         warn(f"{owner}: these columns are not used: {some(unused)}")
+    assumed: dict[str, str] = {}
     for name, entries in found.items():
         if entries.values.shape != arrays[name].shape:
             has, takes = (" by ".join(map(str, each)) for each in (entries.values.shape, arrays[name].shape))
             raise InputError(f"{owner} has {has} values for {prefix}{name}, which takes {takes}")
-        wanted = variables[arrays[name].names[0]].unit
-        unit = unit_meant(entries.unit, Unit.named(wanted)) if entries.unit else None
+        elements = [variables[element] for element in arrays[name].names]
+        unit = _unit(entries, elements, owner)
+        if not unit and elements[0].unit not in ("", "1"):
+            assumed[entries.column.title] = elements[0].unit
         for element, value, place in zip(arrays[name].names, entries.values.flat, entries.places, strict=True):
             yield Start(element, Quantity(float(value), unit), f"{owner}, {place}")
+    warn_of_assumed(owner, assumed)
+
+
+def _unit(entries: "Entries", elements: Sequence[Variable], owner: str) -> Unit | None:
+    """The unit that a column states. Without one, values out of all proportion to the parameter's own are refused."""
+    title, wanted = entries.column.title, elements[0].unit
+    try:
+        if unit := entries.column.unit or (wanted and unit_in_name(title, Unit(wanted))):
+            return stated_unit(unit)
+    except InputError as error:
+        raise InputError(f"{owner}, column '{title}': {error}") from error
+    usual, largest = max(abs(float(each.start or 0)) for each in elements), float(np.abs(entries.values).max())
+    # In degrees an angle is 57 times too large, and in millimetres a length is 1000 times.
+    limit = {"rad": max(np.pi / 2, 4 * usual), "m": 100 * usual}.get(wanted)
+    if limit and largest > limit:
+        raise InputError(
+            f"{owner}, column '{title}' states no unit, and {largest:g} {wanted} is not plausible:"
+            f" give the unit, as in '{title} [{'deg' if wanted == 'rad' else 'mm'}]'"
+        )
+    return None
 
 
 def with_tables(component: type[Component], starts: Sequence[Start], prefix: str) -> list[Start]:

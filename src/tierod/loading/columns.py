@@ -5,11 +5,12 @@ from collections.abc import Mapping
 from typing import Any
 
 from tierod.errors import InputError, unknown
-from tierod.formats.sheet import plain
 from tierod.formats.tables import SignalTable, as_table
+from tierod.formats.titles import endings, plain
 from tierod.master.network import Network
 from tierod.ssp.wires import Port
 from tierod.text import some
+from tierod.units import Unit, suits
 
 Columns = Mapping[str, str] | None
 
@@ -34,8 +35,16 @@ def matched(
                 raise InputError(unknown(f"{network.name} has no input", word, [*names.offered, *network.ports]))
             chosen[name] = table.find(title)
     found: dict[str, list[str]] = defaultdict(list)
-    for title in (each for each in table.signals if each not in chosen.values()):
-        if (name := names.resolve(title) or names.resolve(table.signals[title].title)) and name not in chosen:
+    meant = {
+        title: names.resolve(title) or names.resolve(each.title)
+        for title, each in table.signals.items()
+        if title not in chosen.values()
+    }
+    taken = set(filter(None, meant.values()))
+    for title, name in meant.items():
+        if not name and (shorter := names.resolve_before_unit(title)) not in taken:
+            name = shorter
+        if name and name not in chosen:
             found[name].append(title)
     inputs, outputs = dict[str, str](), dict[str, str]()
     for name, title in chosen.items():
@@ -93,6 +102,13 @@ class Meanings:
         if len(found) > 1 and asked:
             raise InputError(f"'{word}' may be any of {some(found)}")
         return found[0] if len(found) == 1 else None
+
+    def resolve_before_unit(self, title: str) -> str | None:
+        """Our name for a title such as `speed_kmh`, which ends in a unit that suits the variable."""
+        for stem, unit in endings(title):
+            if (name := self.resolve(stem)) and suits(Unit(unit), self._network.named(name)[1] or Unit("1")):
+                return name
+        return None
 
     def _entry(self, port: Port) -> str | None:
         """The name under which a signal from outside reaches this port, if one does."""

@@ -1,6 +1,6 @@
 """A table's columns as the inputs of a network."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from math import floor
 from typing import Any
@@ -9,18 +9,20 @@ import numpy as np
 
 from tierod.arrays import Array
 from tierod.errors import InputError, warn
-from tierod.formats.sheet import unit_meant
+from tierod.formats.sampling import check_covers
+from tierod.formats.sheet import Column
 from tierod.formats.tables import SignalTable
+from tierod.formats.times import check_plausible
+from tierod.formats.titles import plain, split_title, stated_unit, unit_in_name, warn_of_assumed
 from tierod.loading.columns import Columns, Meanings, matched, table_of
 from tierod.loading.superseded import check_settings, superseded
 from tierod.master.network import Network
 from tierod.master.stimulus import Stimulus
-from tierod.model.variable import Variable
 from tierod.ssp.document import Experiment
 from tierod.ssp.wires import Port
 from tierod.text import some
 from tierod.units import Unit
-from tierod.values import Quantity, check_reach, coerce
+from tierod.values import check_reach, coerce, conversion_for
 
 
 def driven(
@@ -42,12 +44,13 @@ def driven(
     used = {*inputs.values(), *(outputs.values() if measured else ())}
     if unused := [name for name in table.signals if name not in used]:
         warn(f"{table.name}: these columns are not used: {some(unused)}")
-    table, columns, variables, pinned = table.only(inputs.values()), {}, {}, dict[Port, str]()
-    fed = network
+    whole, table = table, table.only(inputs.values())
+    fed, columns, variables, pinned = network, {}, {}, dict[Port, str]()
     for name, title in inputs.items():
-        columns[name], variables[name] = converted(fed, name, table, title), network.named(name)[0]
-        if lock := _handwheel_lock(fed, name, table.signals[title].unit):
-            pinned[network.port(lock)] = f"it has turned the column '{title}' into steering: give that from -1 to 1"
+        columns[name], variables[name] = converted(network, name, table, title), network.named(name)[0]
+        check_covers(table.clocks[title], table.time, table.signals[title], table.name)
+        if (lock := network.lock(name)) and Unit(_stated(network, name, table.signals[title])).is_angle:
+            pinned[lock.port] = f"it has turned the column '{title}' into steering: give that from -1 to 1"
         fed = fed.fed(name)
     pinned |= superseded(network, fed, inputs, table.name)
     check_settings(network, fed, inputs, table.name, fixed)
@@ -55,7 +58,33 @@ def driven(
         values, owner = columns[link.source.name], f"{table.name}: '{inputs[link.source.name]}'"
         reach = [link.carry(float(each)) for each in (values.max(), values.min())]
         check_reach(reach, fed.variable(link.target), f"{owner} takes {fed.label(link.target)} to")
-    return replace(fed, stimulus=Stimulus(table.time, columns, variables, pinned), experiment=_over(table, network))
+    if not _is_our_result(network, whole):
+        _check_assumptions(network, whole, inputs | (outputs if measured else {}))
+    stimulus = Stimulus(table.time, columns, variables, {**network.stimulus.pinned, **pinned})
+    return replace(fed, stimulus=stimulus, experiment=_over(table, network))
+
+
+def _is_our_result(network: Network, table: SignalTable) -> bool:
+    """Such a file has our names to the letter, outputs among them, and is in the variables' own units."""
+    names = network.ports.keys() | network.outputs.keys() | network.inlets.keys()
+    return table.signals.keys() <= names and not table.signals.keys().isdisjoint(network.signals)
+
+
+def _check_assumptions(network: Network, table: SignalTable, titles: Mapping[str, str]) -> None:
+    """Says what the columns that state no unit are taken to be in."""
+    assumed = {}
+    if table.bare_clock:
+        check_plausible(table.time, table.bare_clock, table.name)
+        assumed[table.bare_clock] = "s"
+    for name, title in titles.items():
+        variable, column = network.named(name)[0], table.signals[title]
+        if variable.type != "Real" or _stated(network, name, column):
+            continue
+        if variable.unit not in ("", "1"):
+            assumed[title] = variable.unit
+        elif network.lock(name) and split_title(column.title)[0] == column.title:
+            assumed[title] = "shares of full lock"
+    warn_of_assumed(table.name, assumed)
 
 
 def _over(table: SignalTable, network: Network) -> Experiment:
@@ -80,29 +109,18 @@ def converted(network: Network, name: str, table: SignalTable, column: str) -> A
                 raise InputError(f"{table.name}, {given.where(row)}: {error}") from error
         return values
     try:
-        if lock := _handwheel_lock(network, name, given.unit):
-            return in_unit(values, given.unit, Unit("rad"), name) / float(network.start_value(lock))
-        return in_unit(values, given.unit, unit, name)
+        if not (stated := _stated(network, name, given)):
+            return values
+        factor, offset = conversion_for(name, stated_unit(stated), unit or Unit("1"))
     except InputError as error:
         raise InputError(f"{table.name}, column '{given.title}': {error}") from error
+    return values if (factor, offset) == (1, 0) else values * factor + offset
 
 
-def in_unit(values: Array, given: str, unit: Unit | None, name: str) -> Array:
-    """Values with no unit are in the variable's already."""
-    if not given or (unit and given == unit.name):
-        return values
-    real, meant = Variable(name, "input"), unit_meant(given, unit)
-    # Far from zero, an offset costs the factor no digits.
-    zero, far = (float(coerce(Quantity(number, meant), real, unit)) for number in (0.0, 2.0**80))
-    return values * (far / 2.0**80) + zero
-
-
-def _handwheel_lock(network: Network, name: str, unit: str) -> str | None:
-    """A log has the handwheel's angle, where a gear takes `steering` from -1 to 1. This parameter joins the two."""
-    port = network.ports.get(name)
-    if not port or port.name != "steering" or unit.lower() not in ("rad", "deg", "°", "degree", "degrees"):
-        return None
-    for each in (port, *(link.target for link in network.links if link.source == port)):
-        if (lock := network.label(Port(each.element, "handwheel_lock"))) in network.ports:
-            return lock
-    return None
+def _stated(network: Network, name: str, column: Column) -> str:
+    """A column's unit, if its title states one in any form. The variable's own name states none."""
+    variable, unit = network.named(name)
+    is_our_name = plain(column.title) in (plain(name), plain(name.rpartition(".")[2]))
+    if column.unit or is_our_name or not unit or variable.type != "Real":
+        return column.unit
+    return unit_in_name(column.title, unit)

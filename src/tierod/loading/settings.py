@@ -9,11 +9,12 @@ from math import inf
 from tierod.arguments import Files, Settings, paths
 from tierod.errors import InputError, unknown
 from tierod.loading.bench_tables import is_table, table_values
+from tierod.master.handwheel import LOCK, find_lock
 from tierod.model.shapes import has_parts
 from tierod.model.variable import Range, Variable
 from tierod.ssp.read_values import read_parameter_file
 from tierod.ssp.route import Hop, carry
-from tierod.ssp.wires import Start
+from tierod.ssp.wires import Port, Start
 from tierod.units import Unit
 from tierod.values import Quantity, as_quantity, check_reach, coerce
 
@@ -48,15 +49,17 @@ def settle(
                     raise InputError(f"'{prefix}{start.name}' is computed, so it cannot be set")
                 known = [prefix + name for name in settable(variables)]
                 raise InputError(unknown(f"{owner} has no option, parameter or input", prefix + start.name, known))
-    values = {}
-    for name, start in winners.items():
+    values: dict[str, float | str] = {}
+    for name, start in sorted(winners.items(), key=lambda item: item[0] != LOCK):
         variable = variables[name]
         unit = unit_of(name) if unit_of else Unit.named(variable.unit)
+        if lock := find_lock(Port(owner, name), lambda port: variables.get(port.name), lambda port: ()):
+            unit = lock.unit(float(values.get(LOCK, variables[LOCK].start or 0)))
         with _from(start):
             values[name] = _value(start, variable, unit or start.unit, prefix + name)
             if start.required and variable.causality == "input" and variable.range:
                 check_reach([float(values[name])], variable, f"{prefix}{name} is")
-    return values, unused
+    return {name: values[name] for name in winners}, unused
 
 
 def _winner(earlier: Start, later: Start, variable: Variable) -> Start:

@@ -1,7 +1,7 @@
 """From what a user names as a SOURCE to a model."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,9 +15,11 @@ from tierod.model.diagnosis import naming_the_line
 from tierod.model.layout import options_of
 from tierod.model.model import Model
 from tierod.model.validation import broken_requirement
+from tierod.model.variable import Variable
 from tierod.ssp.wires import Start
 
 Target = File | type[Component]
+Settled = tuple[Mapping[str, Variable], Mapping[str, float | str]]  # Variables, and the start values that were set.
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,10 @@ class Source:
         if problem := broken_requirement(model):
             raise InputError(f"{_places(problem, starts) or prefix.rstrip('.') or self.name}: {problem}")
         return model, unused
+
+    def settled(self, settings: Sequence[Start], prefix: str) -> Settled:
+        model = self.model(settings, prefix)[0]
+        return {each.name: each for each in model.variables}, model.starts
 
 
 def find_source(source: Target, folder: Path = Path()) -> Source:

@@ -11,6 +11,7 @@ from tierod.errors import InputError, unknown
 from tierod.loading.design import Design
 from tierod.loading.settings import settle
 from tierod.loading.sources import Source, identifier
+from tierod.loading.steering_angles import convert_steering_angles
 from tierod.model import DORMAND_PRINCE, MIDPOINT, expose, part
 from tierod.model.component import Joined
 from tierod.model.declarations import Declaration
@@ -36,13 +37,16 @@ def system_source(design: Design, settings: Sequence[Start], without: Collection
             raise InputError(unknown(f"{structure.name} has no component", name, flat.components))
     for setting in settings:
         flat.bind(setting)
-    models = {}
+    sources, models = {}, {}
     for name, component in flat.components.items():
         source = design.source(name, component)
         if not isinstance(source, Source):
             raise InputError(
                 f"{component.origin}: '{name}' is a finished FMU, but only sources in parts.toml can be joined"
             )
+        sources[name] = source
+    convert_steering_angles(flat, lambda name, starts: sources[name].settled(starts, f"{name}."))
+    for name, source in sources.items():
         models[name] = source.model(flat.starts[name], f"{name}.")[0]
         typed = [each for each in flat.starts[name] if each.required and not each.origin and not each.wires]
         if name in without and typed:

@@ -13,8 +13,10 @@ from tierod.loading.recipe import Recipe
 from tierod.loading.relays import with_relays
 from tierod.loading.replacement import Replacement, Swap
 from tierod.loading.settings import settable, settle
-from tierod.loading.sources import Source, Target, find_source, identifier
+from tierod.loading.sources import Settled, Source, Target, find_source, identifier
+from tierod.loading.steering_angles import convert_steering_angles
 from tierod.master.network import Member, Network
+from tierod.master.stimulus import Stimulus
 from tierod.master.wiring import connect
 from tierod.model.model import Model
 from tierod.model.variable import Variable
@@ -69,6 +71,7 @@ class Loader:
         swaps = [self._swap(design, flat, name, each) for name, each in replaced.items()]
         sources |= {name: Location(each.file, str(each.file)) for name, each in replaced.items()}
         sources = {name: sources.get(name) or design.source(name, each) for name, each in flat.components.items()}
+        pinned = convert_steering_angles(flat, lambda name, starts: self._settled(sources[name], starts, name))
         members, unused = {}, list(flat.unused)
         for name, source in sources.items():
             members[name], left = self.member(source, flat.starts[name], name)
@@ -78,7 +81,7 @@ class Loader:
             warn(f"{start.origin}: nothing called '{start.name}' can be set")
         network = connect(structure, flat, members)
         aliases = {signal.variable.name: signal for swap in swaps for signal in swap.signals()}
-        return replace(network, outputs={**network.outputs, **aliases})
+        return replace(network, outputs={**network.outputs, **aliases}, stimulus=Stimulus(pinned=pinned))
 
     def _swap(self, design: Design, flat: FlatSystem, name: str, replacement: Replacement) -> Swap:
         if name not in flat.components:
@@ -111,6 +114,13 @@ class Loader:
         about = fmu.description
         values, unused = settle(starts, about.variables, source.name, prefix, about.unit_of)
         return Member(fmu, values), unused
+
+    def _settled(self, source: Source | Location, starts: Sequence[Start], name: str) -> Settled:
+        """With no build."""
+        if isinstance(source, Source):
+            return source.settled(starts, f"{name}.")
+        member = self.member(source, starts, name)[0]
+        return member.fmu.description.variables, member.starts
 
     def _built(self, model: Model, member: str) -> Fmu:
         starts = model.starts if self.build_in else {}

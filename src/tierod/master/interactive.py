@@ -37,7 +37,10 @@ class Interactive(Simulation):
     def set(self, name: str, value: Any) -> None:
         """Change an input or a tunable parameter from the next step on. A connected input is cut from its source."""
         inlet = self._admitted.get(name) or self.network.settable(name)
-        number = coerce(value, inlet.variable, inlet.unit, name)
+        unit = inlet.unit
+        if unit and unit.full_angle and isinstance(value, str) and (lock := self.network.lock(name)):
+            unit = lock.unit(self._read(lock.port))  # It may have changed since the start.
+        number = coerce(value, inlet.variable, unit, name)
         if name not in self._admitted:
             self._admit(name, inlet)
         # FMI allows no get between a set and a step, so the value waits for the step.

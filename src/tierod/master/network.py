@@ -9,6 +9,7 @@ from typing import Any
 from tierod.errors import InputError, unknown
 from tierod.fmu.archive import Fmu
 from tierod.fmu.description import Description
+from tierod.master.handwheel import Lock, find_lock
 from tierod.master.stimulus import Stimulus
 from tierod.model.variable import Variable
 from tierod.ssp.document import Experiment
@@ -104,29 +105,59 @@ class Network:
     def named(self, name: str) -> tuple[Variable, Unit | None]:
         """What any name of a user's stands for."""
         if name in self.inlets:
-            return self.inlets[name].variable, self.inlets[name].unit
+            return self.inlets[name].variable, self.steering_unit(name) or self.inlets[name].unit
         if name in self.outputs:
-            return self.outputs[name].variable, Unit.named(self.outputs[name].variable.unit)
+            variable = self.outputs[name].variable
+            return variable, self.steering_unit(name) or Unit.named(variable.unit)
         port = self.port(name)
-        return replace(self.variable(port), name=name), self.described(port.element).unit_of(port.name)
+        unit = self.steering_unit(name) or self.described(port.element).unit_of(port.name)
+        return replace(self.variable(port), name=name), unit
+
+    def lock(self, name: str) -> Lock | None:
+        """The parameter through which this name takes a handwheel's angle, if it is a steering."""
+
+        def variable_of(port: Port) -> Variable | None:
+            return self.described(port.element).variables.get(port.name) if port.element else None
+
+        def fed_by(port: Port) -> list[tuple[Port, float]]:
+            sources = port, Port("", self.label(port))  # A column may have taken its place.
+            return [(link.target, link.factor) for link in self.links if link.source in sources]
+
+        if name in self.inlets:
+            unit = self.inlets[name].variable.unit
+            ends = [(link.target, link.factor) for link in self.inlets[name].links if unit in ("", "1")]
+        elif name in self.ports:
+            ends = [(self.ports[name], 1.0)]
+        else:
+            link, unit = self.outputs[name].link, self.outputs[name].variable.unit
+            ends = [(link.source, 1 / link.factor)] if link.factor and unit in ("", "1") else []
+        locks = ((find_lock(port, variable_of, fed_by), gain) for port, gain in ends if gain)
+        return next((Lock(lock.port, lock.gain * gain) for lock, gain in locks if lock), None)
+
+    def steering_unit(self, name: str, changed: Mapping[Port, Any] | None = None) -> Unit | None:
+        """A steering's unit, which knows the angle of full lock. `changed` has values that beat the start values."""
+        lock = self.lock(name)
+        return lock and lock.unit(float((changed or {}).get(lock.port, self.start_of(lock.port))))
 
     def settable(self, name: str) -> Inlet:
         """What a user's name for an input or a parameter feeds."""
         if name in self.inlets:
-            return self.inlets[name]
+            return replace(self.inlets[name], unit=self.named(name)[1])
         port = self.port(name)
         variable = self.variable(port)
         if variable.start is None or variable.variability == "constant":
             fed = ", ".join(str(link.target) for link in self.links if link.source == port)
             raise InputError(f"'{name}' is computed, so it cannot be set" + f"; it feeds {fed}" * bool(fed))
-        return Inlet(variable, self.described(port.element).unit_of(port.name), [Link(Port("", name), port)])
+        return Inlet(variable, self.named(name)[1], [Link(Port("", name), port)])
 
     def settings(self, values: Mapping[str, Any]) -> dict[Port, float | str]:
         """Users' names and values as variables and what those take."""
         found: dict[Port, float | str] = {}
-        for name, value in values.items():
-            inlet = self.settable(name)
-            number = coerce(value, inlet.variable, inlet.unit, name)
+        inlets = {name: self.settable(name) for name in values}
+        # A steering comes last, since its lock may be among the values.
+        for name in sorted(values, key=lambda name: bool(self.lock(name))):
+            inlet = inlets[name]
+            number = coerce(values[name], inlet.variable, self.steering_unit(name, found) or inlet.unit, name)
             found |= {link.target: link.carry(number) for link in inlet.links}
         return found
 

@@ -14,6 +14,7 @@ from tierod.errors import InputError
 from tierod.master.network import Network
 from tierod.model.variable import Range, Variable
 from tierod.ssp.wires import Port
+from tierod.units import Unit
 from tierod.values import Quantity, as_quantity, coerce
 
 Vary = Mapping[str, Any] | str | Iterable[str]
@@ -50,7 +51,14 @@ def read_variations(
         for port in network.free(dict.fromkeys((link.target for link in network.settable(name).links), 0.0)):
             if taken.setdefault(port, name) != name:
                 raise InputError(f"{taken[port]} and {name} both vary {port}")
+    for name, given in varied.items():
+        if (lock := network.lock(name)) and lock.port in taken and _has_angles(given):
+            raise InputError(f"{name} is given as an angle, but {taken[lock.port]} varies too: give it from -1 to 1")
     return {name: _variation(network, name, given) for name, given in varied.items()}
+
+
+def _has_angles(given: Any) -> bool:
+    return any(Unit(word).is_angle for word in re.findall(r"°|[^\W\d]+", str(given)))
 
 
 def _variation(network: Network, name: str, given: Any) -> Variation:

@@ -44,6 +44,8 @@ def conversion(source: Unit, target: Unit, strict: bool = False) -> Scale:
         return 1.0, 0.0
     if target.full_angle and source.is_angle:
         return conversion(source, Unit("rad"))[0] / target.full_angle, 0.0
+    if source.full_angle and target.is_angle:
+        return source.full_angle * conversion(Unit("rad"), target)[0], 0.0
     displayed = _by_display_unit(source, target)
     try:
         scale = _by_base_units(source, target, strict)

@@ -1,0 +1,44 @@
+"""Steering runs from -1 to 1, but people give it as the handwheel's angle. A parameter of the gear joins the two.
+
+Ports are known by their names, which is all that a supplier's FMU or a stored package has to show.
+"""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from tierod.model.variable import Variable
+from tierod.ssp.wires import Port
+from tierod.units import Unit
+
+STEERING, LOCK = "steering", "handwheel_lock"
+SHARES = (STEERING, "amplitude")  # The shares of full lock, in a component that has a steering.
+
+
+class Lock(NamedTuple):
+    port: Port
+    gain: float  # Of the connections on the way to its component.
+
+    def unit(self, angle: float) -> Unit:
+        """That of the steering, while the lock has this value."""
+        return Unit("1", full_angle=abs(self.gain) * angle)
+
+
+def is_share(port: Port, variable_of: Callable[[Port], Variable | None]) -> bool:
+    ends = (variable_of(Port(port.element, name)) for name in (port.name, STEERING))
+    return port.name in SHARES and all(each and each.type == "Real" and each.unit in ("", "1") for each in ends)
+
+
+def find_lock(
+    port: Port,
+    variable_of: Callable[[Port], Variable | None],
+    fed_by: Callable[[Port], Iterable[tuple[Port, float]]],
+) -> Lock | None:
+    """That of the port's own component, or else of the first that its steering feeds."""
+    if not is_share(port, variable_of):
+        return None
+    steering = Port(port.element, STEERING)
+    for target, gain in ((steering, 1.0), *fed_by(steering)):
+        lock = Port(target.element, LOCK)
+        if gain and target.element and (variable := variable_of(lock)) and variable.start is not None:
+            return Lock(lock, gain)
+    return None
