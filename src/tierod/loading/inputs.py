@@ -59,7 +59,7 @@ def driven(
         reach = [link.carry(float(each)) for each in (values.max(), values.min())]
         check_reach(reach, fed.variable(link.target), f"{owner} takes {fed.label(link.target)} to")
     if not _is_our_result(network, whole):
-        _check_assumptions(network, whole, inputs | (outputs if measured else {}))
+        _check_assumptions(network, whole, inputs | (outputs if measured else {}), isinstance(input, Mapping))
     stimulus = Stimulus(table.time, columns, variables, {**network.stimulus.pinned, **pinned})
     return replace(fed, stimulus=stimulus, experiment=_over(table, network))
 
@@ -70,19 +70,22 @@ def _is_our_result(network: Network, table: SignalTable) -> bool:
     return table.signals.keys() <= names and not table.signals.keys().isdisjoint(network.signals)
 
 
-def _check_assumptions(network: Network, table: SignalTable, titles: Mapping[str, str]) -> None:
-    """Says what the columns that state no unit are taken to be in."""
-    assumed = {}
+def _check_assumptions(network: Network, table: SignalTable, titles: Mapping[str, str], is_typed: bool) -> None:
+    """Says what the columns that state no unit are taken to be in.
+
+    Whoever has typed a mapping needs no word about its seconds or its steering.
+    """
+    assumed: dict[str, str] = {}
     if table.bare_clock:
         check_plausible(table.time, table.bare_clock, table.name)
-        assumed[table.bare_clock] = "s"
+        assumed = {} if is_typed else {table.bare_clock: "s"}
     for name, title in titles.items():
         variable, column = network.named(name)[0], table.signals[title]
         if variable.type != "Real" or _stated(network, name, column):
             continue
         if variable.unit not in ("", "1"):
             assumed[title] = variable.unit
-        elif network.lock(name) and split_title(column.title)[0] == column.title:
+        elif not is_typed and network.lock(name) and split_title(column.title)[0] == column.title:
             assumed[title] = "shares of full lock"
     warn_of_assumed(table.name, assumed)
 
