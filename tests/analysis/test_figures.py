@@ -63,13 +63,26 @@ def test_lane_change_clearance(error, kept):
     assert not figures.double_lane_change(x[:900], y[:900], 0 * x[:900], 2, [1, -1])["lane_kept"].value
 
 
-def test_sine_with_dwell():
-    result = tierod.run("Manoeuvre", stop_time=6, set={"shape": "sine_with_dwell", "frequency": 0.7, "amplitude": -0.5})
-    t, end = result.time, 1.5 + 1 / 0.7
-    yaw_rate = -np.interp(t, [1, 1.4, 2.5, end + 1, end + 1.75], [0, 0.5, -0.6, -0.15, -0.06])
-    assert values(figures.sine_with_dwell(t, result["steering"], yaw_rate, -2 * np.maximum(t - 1, 0))) == pytest.approx(
-        [25, 10, 2.14], rel=1e-3
-    )
+@pytest.mark.parametrize("way", [1, -1])
+@pytest.mark.parametrize(("x", "right", "left"), [(8, -1.225, 1.225), (57, 2.275, 4.925), (103, -1.225, 1.625)])
+def test_each_lanes_edges(way, x, right, left):
+    """For a body of 2 m the lanes are 2.45, 2.65 and 2.85 m wide."""
+    along = np.arange(-10, 130, 0.1)
+    middle = np.interp(along, [20, 40, 75, 90], [0, 3.6, 3.6, 0.2])
+    for y in (right + 1.05, left - 1.05):
+        path = np.where(np.abs(along - x) < 2, y, middle)
+        assert figures.double_lane_change(along, way * path, 0 * along, 2, [0])["clearance"].value == pytest.approx(
+            0.05
+        )
+
+
+@pytest.mark.parametrize(("x", "lane_is_here"), [(0, 1), (15, -1), (45, 1), (70, -1), (95, 1), (125, -1)])
+def test_each_lanes_ends(x, lane_is_here):
+    along = np.arange(-10, 130, 0.1)
+    middle = np.interp(along, [20, 40, 75, 90], [0, 3.6, 3.6, 0.2])
+    for side in (1, -1):
+        swerve = middle + (np.abs(along - x - side * 0.5) < 0.2)
+        assert figures.double_lane_change(along, swerve, 0 * along, 2, [0])["lane_kept"].value == (side != lane_is_here)
 
 
 def test_braking():

@@ -6,12 +6,12 @@ from functools import partial
 import numpy as np
 
 from tierod.analysis import figures
-from tierod.analysis.figures import Figures
 from tierod.arrays import Array
 from tierod.errors import InputError, unknown
 from tierod.manoeuvres.rig import Rig
 from tierod.master.result import Figure, Result
 
+Figures = dict[str, Figure]
 KMH = 1 / 3.6
 Outcome = tuple[Result, Figures]
 _RESPONSES = {"yaw_rate": "1/s", "lateral_acceleration": "m/s2/rad"}
@@ -89,13 +89,13 @@ def double_lane_change(rig: Rig) -> Outcome:
     lead = max(float(np.trapezoid(1 - acceleration / acceleration[-1], step.time)) - 0.075, 0)
     width = 0.25 + rig.value(rig.part("a track", "track"), "track")
     first, second, third = ((right + left) / 2 for _, _, right, left in figures.lanes(width))
-    x = np.arange(-run_up, 141.0, 1.5)
+    x = np.arange(-run_up, 150.0, 1.5)
     y = first + (second - first) * _eased((x - 12) / 36) + (third - second) * _eased((x - 66) / 33)
     tuning = {"curvature_gain": acceleration[-1] / speed**2 / amplitude, "lead_time": lead}
     rig.hand_over_to(
         "follower", rig.builder("PathFollower", {"points": len(x), "path_x": x + run_up, "path_y": y, **tuning})
     )
-    result = rig.test(round((run_up + 130) / speed, 1), rig.at_speed(speed), amplitude=0)
+    result = rig.test(round((run_up + 135) / speed, 1), rig.at_speed(speed), amplitude=0)
     x, y, yaw, acceleration = rig.of_vehicle(result, "x", "y", "yaw", "lateral_acceleration")
     found = figures.double_lane_change(x - run_up, y, yaw, width, rig.numbered(rig.vehicle, "axle_position"))
     return result, {**found, "peak_lateral_acceleration": Figure(np.abs(acceleration).max(), "m/s2")}

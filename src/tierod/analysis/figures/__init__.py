@@ -1,0 +1,23 @@
+"""The figures of the standard manoeuvres, as plain functions of signals in SI units.
+
+The signals may be simulated or measured: with noise, offsets and quantisation, and on an uneven clock.
+"""
+
+from tierod.analysis.figures.lane_change import double_lane_change, lanes
+from tierod.analysis.figures.stability import sine_with_dwell
+from tierod.analysis.figures.steady import steady_circle, weave
+from tierod.analysis.figures.stopping import braking
+from tierod.analysis.figures.transient import SWEEP_FREQUENCIES, frequency_response, step_response, sweep
+
+__all__ = [
+    "SWEEP_FREQUENCIES",
+    "braking",
+    "double_lane_change",
+    "frequency_response",
+    "lanes",
+    "sine_with_dwell",
+    "steady_circle",
+    "step_response",
+    "sweep",
+    "weave",
+]

@@ -1,0 +1,74 @@
+"""The double lane change of ISO 3888-1."""
+
+from collections.abc import Sequence
+from itertools import product
+from math import nan
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from tierod.analysis.measured import checked, noise, smoothed
+from tierod.arrays import Array
+from tierod.master.result import Figure
+
+LANE_OFFSET = 3.5  # m
+SMOOTHING = 0.8  # m along the track.
+
+
+class Lane(NamedTuple):
+    """From x to x, and between two y."""
+
+    start: float
+    end: float
+    right: float
+    left: float
+
+
+def lanes(width: float) -> list[Lane]:
+    """The entry, side and exit lanes for a vehicle of this width, in a change to the left."""
+    first, second, third = (share * width + 0.25 for share in (1.1, 1.2, 1.3))
+    right = -first / 2
+    return [
+        Lane(0, 15, right, right + first),
+        Lane(45, 70, right + LANE_OFFSET, right + LANE_OFFSET + second),
+        Lane(95, 125, right, right + third),
+    ]
+
+
+def double_lane_change(
+    x: ArrayLike, y: ArrayLike, yaw: ArrayLike, width: float, stations: Sequence[float]
+) -> dict[str, Figure]:
+    """Whether the body stays between the cones, and its least clearance. The change may be to either side.
+
+    x and y are 0 in the middle of the entry. The body's sides are checked at `stations` ahead of (x, y).
+    """
+    x, y, yaw = _denoised(*checked(x, y, yaw))
+    entry, side, exit = course = lanes(width)
+    if y[np.abs(x - (side.start + side.end) / 2).argmin()] < 0:
+        y, yaw = -y, -yaw
+    clearance = nan
+    if x.min() + min(stations) <= entry.start + 1 and x.max() + min(stations) >= exit.end:
+        clearance = min(
+            _clearance(
+                x + along * np.cos(yaw) - across * np.sin(yaw), y + along * np.sin(yaw) + across * np.cos(yaw), lane
+            )
+            for along, across, lane in product(stations, (-width / 2, width / 2), course)
+        )
+    return {"lane_kept": Figure(bool(clearance >= 0)), "clearance": Figure(clearance, "m")}
+
+
+def _denoised(x: Array, y: Array, yaw: Array) -> tuple[Array, Array, Array]:
+    """The least clearance of a noisy path would be that of its worst sample."""
+    yaw = np.unwrap(yaw)
+    along, rows = np.unique(x, return_index=True)
+    if len(along) < 3 or max(noise(along, y[rows]), noise(along, yaw[rows])) < 5e-4:
+        return x, y, yaw
+    return along, smoothed(along, y[rows], SMOOTHING), smoothed(along, yaw[rows], SMOOTHING)
+
+
+def _clearance(x: Array, y: Array, lane: Lane) -> float:
+    """Of one point of the body: at each sample in the lane, and where it passes the first and the last cones."""
+    at_gates = np.interp([lane.start, lane.end], np.maximum.accumulate(x), y)
+    inside = np.concatenate([y[(lane.start <= x) & (x <= lane.end)], at_gates])
+    return float(min(inside.min() - lane.right, lane.left - inside.max()))

@@ -1,0 +1,93 @@
+"""The sine with dwell, processed as in FMVSS 126, S7.11."""
+
+from math import nan, radians
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from tierod.analysis.measured import butterworth, first_reaches, over_time
+from tierod.arrays import Array
+from tierod.errors import InputError
+from tierod.master.result import Figure
+
+STEER_CUTOFF, MOTION_CUTOFF = 10.0, 6.0  # Hz
+BRISK_RATE, BRISK_TIME = radians(75), 0.2  # Steering this fast for this long ends the zeroing range.
+ZEROING_TIME = 1.0  # s
+BEGINNING_ANGLE = radians(5)
+RATIO_TIMES, DISPLACEMENT_TIME = (1.0, 1.75), 1.07  # s after the steering's completion, and after its beginning.
+
+
+def sine_with_dwell(
+    time: ArrayLike, steer: ArrayLike, yaw_rate: ArrayLike, lateral_position: ArrayLike
+) -> dict[str, Figure]:
+    """The yaw rate after the steering ends over its first peak after the reversal, and the lateral displacement.
+
+    `steer` is the handwheel's angle in radians. The ratios are NaN if the vehicle never follows the reversal.
+    """
+    t, steer, yaw_rate, position = over_time(time, steer, yaw_rate, lateral_position)
+    if np.ptp(steer) < 3 * BEGINNING_ANGLE:
+        raise InputError("the steering begins at 5 deg of the handwheel, and this record hardly passes that")
+    zeroing = _zeroing_range(t, butterworth(t, steer, STEER_CUTOFF))
+    steer = butterworth(t, steer - steer[zeroing].mean(), STEER_CUTOFF)
+    yaw_rate = butterworth(t, yaw_rate - yaw_rate[zeroing].mean(), MOTION_CUTOFF)
+    position = butterworth(t, position - _drift(t, position, zeroing) * (t - t[0]), MOTION_CUTOFF)
+    yaw_noise = float(yaw_rate[zeroing].std())
+
+    t, steer, yaw_rate, position = (signal[np.flatnonzero(zeroing)[-1] :] for signal in (t, steer, yaw_rate, position))
+    way = np.sign(steer[np.argmax(np.abs(steer) >= BEGINNING_ANGLE)])
+    beginning, reversal, completion = _steering_times(t, way * steer)
+    if not t[-1] >= completion + RATIO_TIMES[-1]:
+        raise InputError(f"the record must go on for {RATIO_TIMES[-1]:g} s after the steering ends")
+
+    # A gyro may count the other way than the handwheel.
+    first_swing = yaw_rate[t <= reversal]
+    first_peak = first_swing[np.abs(first_swing).argmax()]
+    back, after = -np.sign(first_peak) * yaw_rate[t >= reversal], t[t >= reversal]
+    peak = _first_peak(after, back, abs(first_peak) / 10, 3 * yaw_noise, completion)
+    figures = {
+        f"yaw_rate_ratio_{wait:.2f}s": Figure(100 * np.interp(completion + wait, after, back) / peak, "%")
+        for wait in RATIO_TIMES
+    }
+    start, later = np.interp([beginning, beginning + DISPLACEMENT_TIME], t, position)
+    return {**figures, f"displacement_{DISPLACEMENT_TIME}s": Figure(way * (later - start), "m")}
+
+
+def _zeroing_range(t: Array, steer: Array) -> NDArray[np.bool_]:
+    """The second before the handwheel first turns briskly. For a gentler sine than the standard's, less is brisk."""
+    rate = np.abs(np.interp(t + 0.05, t, steer) - np.interp(t - 0.05, t, steer)) / 0.1
+    brisk = np.pad(rate > min(BRISK_RATE, rate.max() / 2), 1)
+    starts, ends = np.flatnonzero(np.diff(brisk)).reshape(-1, 2).T
+    lengths = t[np.minimum(ends, len(t) - 1)] - t[starts]
+    first = starts[np.argmax(lengths >= min(BRISK_TIME, lengths.max() / 3))]
+    end = t[max(first - 1, 0)]
+    return np.asarray((end - ZEROING_TIME <= t) & (t <= end))
+
+
+def _drift(t: Array, position: Array, zeroing: NDArray[np.bool_]) -> float:
+    """The lateral velocity before the test, which the standard sets to zero."""
+    return float(np.polyfit(t[zeroing], position[zeroing], 1)[0]) if np.ptp(t[zeroing]) > ZEROING_TIME / 3 else 0.0
+
+
+def _steering_times(t: Array, steer: Array) -> tuple[float, float, float]:
+    """The beginning of steer, its change of sign and its completion, for a sine that sets out to the left."""
+    begun = int(np.argmax(steer >= BEGINNING_ANGLE))
+    first_swing = np.maximum.accumulate(steer[begun:])
+    dwelling = steer[begun:] < -first_swing / 2
+    if not dwelling.any():
+        raise InputError("the steering does not reverse, so this is no sine with dwell")
+    dwell = begun + int(dwelling.argmax())
+    top = begun + int(steer[begun:dwell].argmax())
+    almost, completion = (first_reaches(t[dwell:], steer[dwell:], level) for level in (-0.03 * steer[top], 0))
+    # A handwheel that stops just short of zero has still completed its steer.
+    completion = completion if completion <= almost + 0.1 else almost
+    return first_reaches(t, steer, BEGINNING_ANGLE), first_reaches(t[top:], -steer[top:], 0), completion
+
+
+def _first_peak(t: Array, yaw_rate: Array, least: float, noise: float, completion: float) -> float:
+    """The first local maximum above `least` from which the yaw rate falls by more than its noise."""
+    highest = np.maximum.accumulate(yaw_rate)
+    if np.interp(completion + RATIO_TIMES[0], t, highest) <= least:
+        return nan
+    past = (highest > least) & (yaw_rate < highest - noise)
+    # In a spin it may still be growing when the test ends.
+    return float(highest[past.argmax()] if past.any() else np.interp(completion + RATIO_TIMES[-1], t, highest))

@@ -1,0 +1,98 @@
+"""Figures of one signal over another, which need no clock: the steady circle and the weave."""
+
+from itertools import pairwise
+from math import nan
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from tierod.analysis.measured import checked, moving_mean
+from tierod.arrays import Array
+from tierod.errors import InputError
+from tierod.master.result import Figure
+
+STANDING = 0.5  # m/s
+ON_CENTRE = 0.1  # The share of a weave's amplitude within which stiffness and friction are taken.
+
+
+def steady_circle(
+    steer: ArrayLike,
+    speed: ArrayLike,
+    lateral_acceleration: ArrayLike,
+    sideslip: ArrayLike,
+    wheelbase: float,
+    between: tuple[float, float] = (1.0, 3.0),
+) -> dict[str, Figure]:
+    """After ISO 4138, for slowly rising steer or speed: slopes over the lateral accelerations `between`.
+
+    `steer` is the angle of the front wheels. The sideslip gradient depends on the method: at constant speed it includes
+    the geometric part. Rows at standstill give the offset of the lateral acceleration.
+    """
+    steer, speed, acceleration, sideslip = checked(steer, speed, lateral_acceleration, sideslip)
+    if (standing := np.abs(speed) < STANDING).any():
+        acceleration = acceleration - np.median(acceleration[standing])
+    beyond_geometry = steer - wheelbase * acceleration / np.maximum(np.abs(speed), STANDING) ** 2
+    # Noise in the acceleration would flatten the slopes.
+    acceleration, beyond_geometry, sideslip = (
+        moving_mean(signal, max(len(signal) // 100, 1)) for signal in (acceleration, beyond_geometry, sideslip)
+    )
+    low, high = between
+    turns = ((low <= way * acceleration) & (way * acceleration <= high) for way in (1, -1))
+    sides = [rows for rows in turns if rows.sum() >= 3 and np.ptp(acceleration[rows]) >= (high - low) / 10]
+    if not sides:
+        raise InputError(f"the lateral acceleration does not pass through the range from {low:g} to {high:g} m/s2")
+
+    def gradient(angle: Array) -> Figure:
+        """Turns to the left and to the right share a slope, but play in the steering sets their lines apart."""
+        x, y = (
+            np.concatenate([signal[rows] - signal[rows].mean() for rows in sides]) for signal in (acceleration, angle)
+        )
+        return Figure(x @ y / (x @ x), "rad/(m/s2)")
+
+    return {"understeer_gradient": gradient(beyond_geometry), "sideslip_gradient": gradient(sideslip)}
+
+
+def weave(angle: ArrayLike, torque: ArrayLike) -> dict[str, Figure]:
+    """After ISO 13674-1, from whole cycles of handwheel angle and torque.
+
+    Friction is half the loop's height at zero angle, and hysteresis its width at zero torque. Both zeros are the
+    loop's centre, whatever the sensors' offsets.
+    """
+    angle, torque = checked(angle, torque)
+    right, left = np.percentile(angle, [1, 99])
+    angle, amplitude = angle - (left + right) / 2, (left - right) / 2
+    direction = _direction(angle, amplitude)
+    rising, falling = direction > 0, direction < 0
+    sides = [rows & (np.abs(angle) <= ON_CENTRE * amplitude) for rows in (rising, falling)]
+    if any(side.sum() < 2 or np.ptp(angle[side]) <= ON_CENTRE * amplitude / 2 for side in sides):
+        raise InputError("the handwheel does not pass the centre in both directions, or too few samples lie near it")
+    (up, above), (down, below) = (np.polyfit(angle[side], torque[side], 1) for side in sides)
+    torque = torque - (above + below) / 2
+    way = np.sign(angle @ torque)  # Some rigs count the torque the other way.
+    early, late = (_angle_at_zero(angle[rows], way * torque[rows]) for rows in (rising, falling))
+    return {
+        "stiffness": Figure((up + down) / 2, "N.m/rad"),
+        "friction": Figure((above - below) / 2, "N.m"),
+        "hysteresis": Figure(way * (late - early), "rad"),
+    }
+
+
+def _direction(angle: Array, amplitude: float) -> Array:
+    """1 on the way from one turning point to the next on the left, and -1 on the way back.
+
+    The change from one sample to the next cannot tell: in a fast log it is mostly nothing, or noise.
+    """
+    direction, far = np.zeros(len(angle)), np.flatnonzero(np.abs(angle) > amplitude / 2)
+    if not len(far):
+        return direction
+    visits = np.split(far, np.flatnonzero(np.diff(np.sign(angle[far]))) + 1)
+    turns = [rows[np.abs(angle[rows]).argmax()] for rows in visits]
+    # What lies outside the turning points may be straight running, so it counts only in a single cycle.
+    for start, end in pairwise(turns if len(turns) > 2 else [0, *turns, len(angle) - 1]):
+        direction[start:end] = np.sign(angle[end] - angle[start])
+    return direction
+
+
+def _angle_at_zero(angle: Array, torque: Array) -> float:
+    """The angle that has as many rows below it as zero torque has. Noise crosses zero often, but hardly moves this."""
+    return float(np.interp(0, np.sort(torque), np.sort(angle), left=nan, right=nan))

@@ -1,0 +1,76 @@
+"""Braking to rest."""
+
+from collections.abc import Mapping
+from math import nan
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from tierod.analysis.measured import denoised, first_reaches, over_time, rest_before, scatter
+from tierod.arrays import Array
+from tierod.errors import InputError
+from tierod.master.result import Figure
+
+AT_REST, CRAWLING, ROLLING = 0.1, 0.5, 2.0  # m/s
+LOCKED = -0.9
+SMOOTHING = 0.03  # s
+STANDSTILL = 0.5  # s of it give a sensor's offset.
+
+
+def braking(
+    time: ArrayLike, command: ArrayLike, speed: ArrayLike, yaw_rate: ArrayLike, slips: Mapping[str, ArrayLike]
+) -> dict[str, Figure]:
+    """From the start of the command to rest. `speed` is over the ground, and `slips` are -1 for a locked wheel.
+
+    The standstill after the stop, if the record has it, gives the offsets of speed and yaw rate.
+    """
+    t, command, speed, yaw_rate, *wheels = over_time(time, command, speed, yaw_rate, *slips.values())
+    start = _application(t, command)
+    first = int(np.searchsorted(t, start, side="right")) - 1
+    speed, yaw_rate = denoised(t, speed, SMOOTHING, 0.005), denoised(t, yaw_rate, SMOOTHING, 1e-4)
+    crawling = first + np.flatnonzero(speed[first:] < CRAWLING)
+    if len(crawling) > 3 and np.ptp(t[crawling]) >= STANDSTILL:
+        standing = crawling[len(crawling) // 2 :]
+        speed, yaw_rate = speed - _offset(speed[standing]), yaw_rate - _offset(yaw_rate[standing])
+
+    stop = first_reaches(t[first:], -speed[first:], -AT_REST)
+    stopped = not np.isnan(stop)
+    during = slice(first, int(np.searchsorted(t, stop)) + 1 if stopped else None)
+    rolling = speed[during] > ROLLING
+    locked = [
+        name
+        for name, slip in zip(slips, wheels, strict=True)
+        if (denoised(t, slip, SMOOTHING, 0.002)[during][rolling] < LOCKED).any()
+    ]
+    t, speed, yaw_rate = np.maximum(t[during], start), speed[during], yaw_rate[during]
+    return {
+        "distance": Figure(np.trapezoid(speed, t) if stopped else nan, "m"),
+        "stopping_time": Figure(stop - start, "s"),
+        "yaw": Figure(np.trapezoid(yaw_rate, t), "rad"),
+        "peak_yaw_rate": Figure(yaw_rate[np.abs(yaw_rate).argmax()], "rad/s"),
+        "locked_wheels": Figure(", ".join(locked) or "none"),
+    }
+
+
+def _application(t: Array, command: Array) -> float:
+    """The time at which the command leaves its level at rest."""
+    if command.max() <= 0:
+        raise InputError("there is no braking")
+    if command[0] > command.max() / 2:
+        return float(t[0])
+    rest = command[rest_before(t, command)]
+    share = (command - rest.mean()) / (command.max() - rest.mean())
+    before = share[: np.argmax(share >= 0.5)]
+    surely_off, maybe_off = (
+        np.flatnonzero(before <= 0.01 + doubt).max(initial=0) for doubt in (0, 3 * rest.std() / np.ptp(command))
+    )
+    # Between those rows, the start lies where the rise points back to.
+    quarter, half = (first_reaches(t[maybe_off:], share[maybe_off:], level) for level in (0.25, 0.5))
+    return float(np.clip(2 * quarter - half, t[surely_off], t[maybe_off + 1]))
+
+
+def _offset(standing: Array) -> float:
+    """The level that a sensor shows at rest, unless that is only noise, or the vehicle is still slowing."""
+    level = float(np.median(standing))
+    earlier, later = map(np.median, np.array_split(standing, 2))
+    return level if abs(level) > 2 * scatter(standing) and abs(later - earlier) < abs(level) / 4 else 0.0
