@@ -40,6 +40,7 @@ FORMS = {
     "lined up by blanks": "  time [s]   force [N]  angle\n" + BODY.replace(",", "    "),
     "separator hint": "sep=;\n" + GERMAN,
     "title rows": "Rig 3, left;;\n2024;7\nTime;14:32:10\nRate;100\n;;\n" + GERMAN,
+    "a date and a time above": "Date,Time\n2027-01-02,10:00:00\n" + CLEAN,
     "comments": "# logger 2.1\n#" + HEAD + "\n" + BODY.replace("\n", "\n# marker, 1\n", 1),
     "empty rows": "\n\n" + CLEAN.replace("\n", "\n\n,,\n"),
     "footer": CLEAN + "\nEnd of log\n",

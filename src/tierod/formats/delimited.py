@@ -22,6 +22,7 @@ from tierod.units import is_known
 
 MAX_BYTES = 4 * 2**30
 MAX_TITLE_ROWS = 1000
+MAX_HEADER_ROWS = 3  # Names, meanings and units.
 SEPARATORS = "\t;|, "
 
 _LINE = re.compile(rb"[^\r\n]*+(?:\r{0,2}\n|\r)|[^\r\n]+")
@@ -125,26 +126,28 @@ def _layout(lines: Sequence[bytes], is_key: Callable[[str], bool]) -> Layout | N
 
 def _header(rows: Iterator[tuple[int, Row]], separator: str, is_key: Callable[[str], bool]) -> Layout | None:
     above: list[Row] = []
-    header: int | None = None  # Which of the rows above has the names.
-    keys: list[int] = []
+    header, keys = 0, list[int]()  # Which of the rows above has the names, and where the known ones stand in it.
+    data: list[tuple[int, Row]] = []
     for number, row in rows:
-        # A number under the time is data, however many words stand beside it.
-        is_keyed = is_key is not bool and bool(keys) and all(is_number("".join(row[key : key + 1])) for key in keys)
-        if not (is_keyed or _is_numeric(row)):
-            if len(row) > 1 or not row[0].startswith("#"):
-                above.append(titles := [row[0].lstrip("#% "), *row[1:]])
-                named = [place for place, title in enumerate(titles) if is_key(split_title(title)[0])]
-                if named and sum(map(bool, titles)) > 1 and not (keys and _is_all_units(titles)):
-                    header, keys = len(above) - 1, named
-                elif header is not None and len(above) - header > 3:
-                    header, keys = None, []
-        elif header is None:
+        if _is_numeric(row):
+            if keys:
+                data += [(number, row), *islice(rows, 40)]
+                break
             above.clear()
-        else:
-            sample = [row, *(each for _, each in islice(rows, 40))]
-            decimal = decimal_mark((cell for each in sample for cell in each[:50]), separator)
-            return Layout(separator, above[header], _units(above, header), number, decimal)
-    return None
+        elif keys and is_key is not bool and all(is_number("".join(row[key : key + 1])) for key in keys):
+            data.append((number, row))  # It has a time, however many words stand beside that.
+        elif len(row) > 1 or not row[0].startswith("#"):
+            titles = [row[0].lstrip("#% "), *row[1:]]
+            named = [place for place, title in enumerate(titles) if is_key(split_title(title)[0])]
+            if named and sum(map(bool, titles)) > 1 and not (keys and _is_all_units(titles)):
+                header, keys, data = len(above), named, []
+            if not data:
+                above.append(titles)
+                keys = keys if len(above) - header <= MAX_HEADER_ROWS else []
+    if not data:
+        return None
+    decimal = decimal_mark((cell for _, row in data for cell in row[:50]), separator)
+    return Layout(separator, above[header], _units(above, header), data[0][0], decimal)
 
 
 def _is_numeric(row: Row) -> bool:
@@ -198,7 +201,7 @@ def _columns(read: Callable[..., pl.LazyFrame], layout: Layout, path: Path, doub
         cells, unit = frame[key], unit_text(unit)
         if key in odd and len(cells) and cells.str.ends_with("%").all() and cells[0]:
             cells, unit = cells.str.strip_chars_end("% \xa0"), "%"
-        if key in odd and len(cells) and is_clock(cells[0] or ""):
+        if key in odd and len(cells) and is_clock(cells[0] or "") and ":" not in unit + split_title(title)[1]:
             unit = "s"
         values, fault = numbers(cells, layout.decimal) if key in odd and len(cells) else (cells.to_numpy(), "")
         if title:

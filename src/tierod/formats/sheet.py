@@ -40,22 +40,20 @@ def by_name(columns: Sequence[Column], owner: str) -> dict[str, Column]:
     parts = [split_title(each.title) for each in columns]
     counts, found = Counter(name for name, _ in parts), dict[str, Column]()
     for column, (name, unit) in zip(columns, parts, strict=True):
-        if counts[name] > 1 or (column.unit and unit and unit != column.unit):
+        # Beside a row of units, a title's brackets may hold anything.
+        has_two = bool(column.unit and unit)
+        is_said_twice = has_two and suits(Unit(unit), Unit(column.unit))
+        if counts[name] > 1 or (has_two and not is_said_twice):
             name = column.title
         if name in found and not np.array_equal(found[name].values, column.values, equal_nan=True):
             column = replace(column, values=column.values * np.nan, fault="two columns have this name")
-        if _contradict(column.unit, unit):
+        if is_said_twice and not np.allclose(conversion(Unit(unit), Unit(column.unit)), (1, 0)):
             fault = f"the title says {unit}, but the unit below it is {column.unit}"
             column = replace(column, values=column.values * np.nan, fault=fault)
         found[name] = replace(column, unit=column.unit or unit)
     if not found or not len(columns[0].values):
         raise InputError(f"{owner} has no rows of numbers")
     return found
-
-
-def _contradict(first: str, second: str) -> bool:
-    units = Unit(first), Unit(second)
-    return bool(first and second) and suits(*units) and not np.allclose(conversion(*units), (1, 0))
 
 
 def from_array(title: str, array: Any, unit: str = "") -> Column:

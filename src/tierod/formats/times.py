@@ -47,7 +47,9 @@ def in_seconds(name: str, clock: Column, owner: str) -> tuple[Array, bool]:
         unit = clock.unit or unit_in_name(name, SECOND)
         if PACKED in f"{name} {unit}".upper() or (unit in ("", "s") and _looks_packed(values)):
             return _unpacked(values), True
-        factor = 1.0 if ":" in unit else conversion(Unit(unit or "s"), SECOND, strict=True)[0]
+        if ":" in unit:  # Cells such as 10:15 were read as minutes and seconds.
+            unit = "min" if unit.lower().endswith("h:mm") else "s"
+        factor = conversion(Unit(unit or "s"), SECOND, strict=True)[0]
     except InputError as error:
         raise InputError(f"{owner}, column '{clock.title}': {error}") from error
     if not unit and abs(values[0]) > 100 * 10**9:  # As seconds since 1970, that is thousands of years ahead.

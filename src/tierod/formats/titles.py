@@ -93,7 +93,9 @@ def endings(name: str) -> Iterator[tuple[str, str]]:
 
 
 def _spaced(name: str) -> str:
-    return re.sub(r"(?i)[ _]per[ _]", "/", normalised(name[-MAX_LETTERS:]))
+    """With a slash for "per", and a blank before a Chinese unit of speed."""
+    text = re.sub(r"(?i:[ _]per[ _])|(?<=[a-z])Per(?=[A-Z])", "/", normalised(name[-MAX_LETTERS:]))
+    return re.sub(r"([毫厘千]?米|弧?度|转)(?=[/每][秒分])", r" \1", text)
 
 
 def _is_certain(word: str) -> bool:

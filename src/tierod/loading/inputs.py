@@ -13,7 +13,7 @@ from tierod.formats.sampling import check_covers
 from tierod.formats.sheet import Column
 from tierod.formats.tables import SignalTable
 from tierod.formats.times import check_plausible
-from tierod.formats.titles import plain, split_title, stated_unit, unit_in_name, warn_of_assumed
+from tierod.formats.titles import endings, plain, split_title, stated_unit, unit_in_name, warn_of_assumed
 from tierod.loading.columns import Columns, Meanings, matched, table_of
 from tierod.loading.superseded import check_settings, superseded
 from tierod.master.network import Network
@@ -21,7 +21,7 @@ from tierod.master.stimulus import Stimulus
 from tierod.ssp.document import Experiment
 from tierod.ssp.wires import Port
 from tierod.text import some
-from tierod.units import Unit
+from tierod.units import Unit, is_known
 from tierod.values import check_reach, coerce, conversion_for
 
 
@@ -65,9 +65,13 @@ def driven(
 
 
 def _is_our_result(network: Network, table: SignalTable) -> bool:
-    """Such a file has our names to the letter, outputs among them, and is in the variables' own units."""
-    names = network.ports.keys() | network.outputs.keys() | network.inlets.keys()
-    return table.signals.keys() <= names and not table.signals.keys().isdisjoint(network.signals)
+    """Such a file has our names to the letter, and is in the variables' own units.
+
+    A log of one component may have those names too, but hardly all of its outputs.
+    """
+    names, titles = network.ports.keys() | network.outputs.keys() | network.inlets.keys(), table.signals.keys()
+    outputs = network.signals.keys()
+    return titles <= names and (titles >= outputs if network.lone else not titles.isdisjoint(outputs))
 
 
 def _check_assumptions(network: Network, table: SignalTable, titles: Mapping[str, str], is_typed: bool) -> None:
@@ -124,6 +128,9 @@ def _stated(network: Network, name: str, column: Column) -> str:
     """A column's unit, if its title states one in any form. The variable's own name states none."""
     variable, unit = network.named(name)
     is_our_name = plain(column.title) in (plain(name), plain(name.rpartition(".")[2]))
-    if column.unit or is_our_name or not unit or variable.type != "Real":
+    if column.unit or is_our_name or variable.type != "Real":
         return column.unit
-    return unit_in_name(column.title, unit)
+    # A supplier's variable may tell its unit only by its name, and is then taken to be in the column's.
+    if not unit and any(is_known(ending) for _, ending in endings(name)):
+        return ""
+    return unit_in_name(column.title, unit or Unit("1"))
