@@ -5,7 +5,13 @@ from pathlib import Path
 import tierod
 
 PAGE = Path(__file__).with_name("components.md")
-KINDS = {"option": "Option", "input": "Input", "output": "Output", "parameter": "Parameter"}
+KINDS = {
+    "option": "Option",
+    "input": "Input",
+    "output": "Output",
+    "parameter": "Parameter",
+    "calculatedParameter": "Calculated",
+}
 
 
 def row(variable):

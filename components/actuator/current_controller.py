@@ -3,6 +3,7 @@ from collections.abc import Iterator
 from tierod.model import (
     Requirement,
     States,
+    calculated,
     clip,
     expm1,
     input,
@@ -81,6 +82,10 @@ class CurrentController(Machine):
         most = minimum(self.max_weakening, 0.9 * self.max_current, useful)
         weakened = clip(d - 0.1 * self.pole * self.sample_period * self.max_current * short, -most, 0)
         return where((short > 0) | (d < 0), weakened, 0.0), q
+
+    @calculated("N.m", "Torque at max_current, with no field weakening")
+    def max_torque(self) -> float:
+        return self.torque_constant(0) * self.max_current
 
     @sampled(sample_period)
     def sample(self) -> States:

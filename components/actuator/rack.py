@@ -7,6 +7,7 @@ from tierod.model import (
     Requirement,
     States,
     Tick,
+    calculated,
     clip,
     input,
     minimum,
@@ -39,7 +40,7 @@ class Rack(Component):
     link_travel: float = state(initial_travel, "m", "Travel of the rack, positive when steering left", output=True)
     link_speed: float = state(0.0, "m/s", "Rate of link_travel", output=True)
 
-    @property
+    @calculated("kg", "The rack's mass and the wheels'")
     def moving_mass(self) -> float:
         return self.mass + self.wheel_mass
 

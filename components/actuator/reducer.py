@@ -3,6 +3,7 @@ from math import inf
 
 from tierod.model import (
     Component,
+    calculated,
     clip,
     input,
     interpolate_2d,
@@ -17,6 +18,7 @@ from tierod.model import (
 )
 
 SCREW, PLANETARY = {"drive": "ball_screw"}, {"drive": "planetary"}
+INERTIA = {"gives_inertia": True}
 
 
 class Reducer(Component):
@@ -27,7 +29,10 @@ class Reducer(Component):
     drive: str = option("ball_screw", "The kind of reducer", choices=("ball_screw", "planetary"))
     temperatures: int = option(3, "Rows of the efficiency table", minimum=2, maximum=50)
     loads: int = option(3, "Columns of the efficiency table", minimum=2, maximum=50)
+    gives_inertia: bool = option(False, "Whether it adds up the inertia on both its sides, for a controller's tuning")
 
+    motor_inertia: float = parameter(1.5e-4, "kg.m2", "Inertia of the rotor", above=0, when=INERTIA)
+    rack_mass: float = parameter(126.0, "kg", "All mass that moves with the rack", minimum=0, when=INERTIA)
     belt_ratio: float = parameter(3.0, "1", "Turns of the motor for one of the nut", above=0, when=SCREW)
     lead: float = parameter(0.01, "m", "Travel for one turn of the nut", above=0, when=SCREW)
     gear_ratio: float = parameter(16.0, "1", "Turns of the motor for one of the pinion", above=0, when=PLANETARY)
@@ -69,14 +74,17 @@ class Reducer(Component):
     link_speed: float = input(0.0, "m/s", "Speed of the rack")
     temperature: float = input(293.15, "K", "Temperature of the reducer", minimum=0)
 
-    @cached_property
+    @calculated("m/rad", "Travel for each radian of the motor")
     def radius(self) -> float:
-        """Travel for each radian of the motor."""
         return (
             self.pinion_radius / self.gear_ratio
             if self.drive == "planetary"
             else self.lead / (2 * pi * self.belt_ratio)
         )
+
+    @calculated("kg.m2", "All inertia that the motor moves", when=INERTIA)
+    def total_inertia(self) -> float:
+        return self.motor_inertia + self.rack_mass * self.radius**2
 
     @cached_property
     def mesh(self) -> tuple[float, float]:

@@ -69,9 +69,9 @@ class SteerByWireActuator(Component):
     position_loop = part(
         PositionController,
         when=POSITION,
-        radius=lambda self: self.reducer.radius,
+        radius="reducer.radius",
         inertia=lambda self: self.inertia,
-        max_torque=lambda self: self.motor.torque_constant(0) * self.current_loop.max_current,
+        max_torque="current_loop.max_torque",
         max_travel="rack.max_travel",
         travel_demand=travel_demand,
         motor_angle=lambda self: self.measured_travel * (1 / self.reducer.radius),
@@ -160,7 +160,7 @@ class SteerByWireActuator(Component):
         reducer, motor = self.reducer, self.motor
         mass = 1 / (1 / self.rack.moving_mass + reducer.radius**2 / motor.inertia)
         worst = minimum(*(each for row in reducer.table_efficiency for each in row))
-        loss = motor.torque_constant(0) * self.current_loop.max_current * (1 - worst) / reducer.creep_speed
+        loss = self.current_loop.max_torque * (1 - worst) / reducer.creep_speed
         return minimum(
             0.2 / sqrt(reducer.stiffness / mass), 0.2 * mass / (reducer.damping + 1e-9), motor.inertia / (loss + 1e-9)
         )

@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Iterator
 from functools import cached_property
 
-from tierod.model import Requirement, Vector, input, output, parameter, pi, require, where
+from tierod.model import Requirement, Vector, calculated, input, maximum, output, parameter, pi, require, where
 
 from .arm_gear import ArmGear, has_length, is_inertia
 from .linkage import LOCKED, Linkage, Motion
@@ -71,6 +71,14 @@ class PitmanGear(ArmGear):
         first, second = self.linkage.motion(0).tierod_rates
         return self.axes[1] * where((first + second) @ self.axes[1] > 0, -1.0, 1.0)
 
+    def travel(self, motion: Motion) -> float:
+        (pitman, idler), (first, second) = motion.tierods, self.linkage.motion(0).tierods
+        return (pitman - first + (idler - second)) @ self.travel_direction / 2
+
+    @calculated("m", "link_travel at full steering, to the side where it is longer")
+    def full_travel(self) -> float:
+        return maximum(*(abs(self.travel(self.linkage.motion(side * self.full_angle))) for side in (-1, 1)))
+
     def inertia(self, motion: Motion) -> float:
         """Of arm and link, about the arm's axis."""
         return self.arm_inertia(self.arm_centre) + motion.inertia
@@ -101,8 +109,7 @@ class PitmanGear(ArmGear):
 
     @output("m", "Mean travel of the tie-rod points along the gear's y, positive when steering left")
     def link_travel(self) -> float:
-        first, second = self.linkage.motion(0).tierods
-        return (self.pitman_tierod - first + (self.idler_tierod - second)) @ self.travel_direction / 2
+        return self.travel(self.motion)
 
     @output("m/s", "Rate of link_travel")
     def link_speed(self) -> float:

@@ -1,6 +1,6 @@
 from typing import Self
 
-from tierod.model import Component, Rate, States, Tick, clip, expm1, input, maximum, output, parameter, state
+from tierod.model import Component, Rate, States, Tick, clip, expm1, input, maximum, output, parameter, state, where
 
 
 class RackLoad(Component):
@@ -10,8 +10,8 @@ class RackLoad(Component):
     mass of its own, such as the actuator or the compliant column.
     """
 
-    axle_load: float = parameter(12500.0, "N", "Vertical load on the axle", above=0)
-    grip: float = parameter(0.9, "1", "Friction coefficient of the tyres on the road", above=0)
+    axle_load: float = parameter(12500.0, "N", "Vertical load on the axle", minimum=0)
+    grip: float = parameter(0.9, "1", "Friction coefficient of the tyres on the road", minimum=0)
     pneumatic_trail: float = parameter(0.04, "m", "Pneumatic trail at small slip", minimum=0)
     mechanical_trail: float = parameter(0.02, "m", "Trail from caster")
     patch_radius: float = parameter(0.07, "m", "Mean lever of friction in a twisting contact patch", minimum=0)
@@ -56,7 +56,7 @@ class RackLoad(Component):
     def aligning_force(self) -> float:
         limit = self.grip * self.axle_load
         force = clip(self.axle_force, -limit, limit)
-        pneumatic = self.pneumatic_trail * (1 - (force / limit) ** 2)
+        pneumatic = self.pneumatic_trail * where(limit > 0, 1 - (force / limit) ** 2, 0.0)
         # In reverse the force acts on the other side of the contact patch.
         trail = self.mechanical_trail + pneumatic * clip(self.speed / 0.1, -1, 1)
         return -force * trail * self.steer_gain

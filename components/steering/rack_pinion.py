@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from tierod.model import Requirement, Vector, input, output, parameter, pi, require, sign
+from tierod.model import Requirement, Vector, calculated, input, output, parameter, pi, require, sign
 
 from .gear import Gear
 
@@ -21,6 +21,10 @@ class RackPinion(Gear):
         """The rack's position at full left steering."""
         return -self.max_angle * self.pinion_radius
 
+    @calculated("m", "link_travel at full steering")
+    def full_travel(self) -> float:
+        return abs(self.stroke)
+
     @property
     def effort(self) -> float:
         return self.drive_force * self.stroke
@@ -36,11 +40,11 @@ class RackPinion(Gear):
 
     @output("m", "Travel of the rack, positive when steering left")
     def link_travel(self) -> float:
-        return self.position * abs(self.stroke)
+        return self.position * self.full_travel
 
     @output("m/s", "Rate of link_travel")
     def link_speed(self) -> float:
-        return self.rate * abs(self.stroke)
+        return self.rate * self.full_travel
 
     @output("m", "Tie-rod point at the rack's +y end", size=Vector)
     def left_tierod(self) -> Vector:

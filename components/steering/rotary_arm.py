@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 from functools import cached_property
 
-from tierod.model import Requirement, Vector, cos, input, output, parameter, pi, require, sin
+from tierod.model import Requirement, Vector, calculated, cos, input, output, parameter, pi, require, sin
 
 from .arm_gear import ArmGear
 from .spatial import ZERO, Y, turned
@@ -24,6 +24,10 @@ class RotaryArm(ArmGear):
     @cached_property
     def radius(self) -> float:
         return self.axis.cross(self.lever).length
+
+    @calculated("m", "link_travel at full steering")
+    def full_travel(self) -> float:
+        return self.radius * sin(self.max_angle)
 
     @property
     def effort(self) -> float:

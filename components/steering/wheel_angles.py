@@ -6,6 +6,7 @@ from tierod.model import (
     Component,
     Requirement,
     atan2,
+    calculated,
     clip,
     cos,
     differentiate,
@@ -17,6 +18,7 @@ from tierod.model import (
     pi,
     require,
     sin,
+    where,
 )
 
 POLYNOMIAL, TABLE = {"map": "polynomial"}, {"map": "table"}
@@ -68,10 +70,22 @@ class WheelAngles(Component):
         sine, cosine = sin(steer), cos(steer)
         return steer, atan2(sine, cosine - k * sine), atan2(sine, cosine + k * sine)
 
+    @property
+    def ends(self) -> tuple[float, float]:
+        """The travel at both locks."""
+        if self.map == "table":
+            return self.table_travel[0], self.table_travel[-1]
+        return -self.full_travel, self.full_travel
+
+    @calculated("m", "Link travel for each radian of steer, from lock to lock")
+    def steering_arm(self) -> float:
+        right, left = self.ends
+        turn = self.angles(left)[0] - self.angles(right)[0]
+        return where(turn > 0, (left - right) / turn, 0.0)
+
     @cached_property
     def angles_and_slopes(self) -> tuple[tuple[float, float, float], ...]:
-        ends = self.table_travel if self.map == "table" else (-self.full_travel, self.full_travel)
-        return differentiate(self.angles, clip(self.link_travel, ends[0], ends[-1]))
+        return differentiate(self.angles, clip(self.link_travel, *self.ends))
 
     @output("rad", "Steer angle for a single-track model, positive left")
     def steer(self) -> float:

@@ -11,6 +11,7 @@ from tierod.model import (
     Tick,
     atan,
     atan2,
+    calculated,
     clip,
     input,
     interpolate,
@@ -96,6 +97,10 @@ class AxleSteering(Axles):
         0.0, "1", "The jump in ratio that the last change would have made", size=Axles.axles
     )
     _remaining: float = state(0.0, "1", "The share of that jump still held back")
+
+    @calculated("m", "Travel of the actuator of axle {} at its max_angle", size=Axles.axles)
+    def full_travel(self) -> list[float]:
+        return [angle * self.steering_arm for angle in self.max_angle]
 
     @property
     def setting(self) -> float:

@@ -15,10 +15,6 @@ Side = Enum("Side", ["left", "right"])
 Wheels = tuple[tuple[float, float], ...]  # By axle, then left and right.
 
 
-def default_inertia(vehicle: "Axles") -> float:
-    return 5500.0 if vehicle.axles == 2 else 50000.0 * (vehicle.axles / 3) ** 3
-
-
 def _default_positions(vehicle: "Axles") -> list[float]:
     count = vehicle.axles
     return [1.6, -1.778] if count == 2 else [round(count - 1.1 - 2 * i, 9) for i in range(count)]

@@ -1,16 +1,18 @@
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Self
 
 from tierod.model import (
     MIDPOINT,
     Rate,
+    Requirement,
     States,
     Tick,
     clip,
     cos,
     implicit_step,
     input,
+    option,
     output,
     parameter,
     sin,
@@ -18,17 +20,24 @@ from tierod.model import (
     where,
 )
 
-from .axles import Axles, default_inertia
+from .axles import Axles
+from .chassis import GRAVITY, Chassis, car_or_truck
+from .tyre import saturation
 
 REST = 1e-6  # m/s
+SATURATING = {"tyres": "saturating"}
 
 
-class LateralDynamics(Axles):
-    """Linear single-track vehicle with any number of axles, valid at speed, at rest and in reverse."""
+class LateralDynamics(Chassis):
+    """Single-track vehicle with any number of axles and linear or saturating tyres, valid at rest and in reverse."""
 
     integrator = MIDPOINT
 
-    yaw_inertia: float = parameter(default_inertia, "kg.m2", "Yaw inertia", above=0)
+    tyres: str = option("linear", "Whether the road's friction limits the tyres", choices=("linear", "saturating"))
+
+    friction: float = parameter(0.9, "1", "Friction coefficient of the road", above=0, maximum=10, when=SATURATING)
+    track: float = parameter(car_or_truck(1.819, 2.0), "m", "Distance between the wheels", above=0, when=SATURATING)
+    height: float = parameter(car_or_truck(0.65, 1.1), "m", "Height of the centre of mass", minimum=0, when=SATURATING)
 
     speed: float = input(0.0, "m/s", "Forward speed")
     steer: tuple[float, ...] = input(0.0, "rad", "Steer angle of axle {}, positive left", size=Axles.axles)
@@ -39,9 +48,17 @@ class LateralDynamics(Axles):
     x: float = state(0.0, "m", "Ground position along the first heading", output=True)
     y: float = state(0.0, "m", "Ground position left of the first heading", output=True)
 
+    @cached_property
+    def secant_stiffness(self) -> Sequence[float]:
+        """Each axle's force over its slip angle. Taken as given for a step, it keeps that step's equations linear."""
+        if self.tyres == "linear":
+            return self.cornering_stiffness
+        axles = zip(self.cornering_stiffness, self.slip_angle, self.axle_load, strict=True)
+        return [stiffness * saturation(stiffness * abs(slip), self.friction * load) for stiffness, slip, load in axles]
+
     def forces_times_speed(self, v: float, r: float) -> list[float]:
         """|u| F for each axle, which stays finite at rest."""
-        axles = zip(self.cornering_stiffness, self.axle_position, self.steer, strict=True)
+        axles = zip(self.secant_stiffness, self.axle_position, self.steer, strict=True)
         return [stiffness * (self.speed * steer - v - position * r) for stiffness, position, steer in axles]
 
     def imbalance(self, motion: Sequence[float], rates: Sequence[float]) -> tuple[float, float]:
@@ -101,10 +118,15 @@ class LateralDynamics(Axles):
 
     @output("N", "Lateral force of the road on axle {}, positive left", size=Axles.axles)
     def axle_force(self) -> list[float]:
-        return [stiffness * slip for stiffness, slip in zip(self.cornering_stiffness, self.slip_angle, strict=True)]
+        return [stiffness * slip for stiffness, slip in zip(self.secant_stiffness, self.slip_angle, strict=True)]
 
-    @output("rad", "Slip angle of axle {}: its force over its cornering stiffness", size=Axles.axles)
+    @output("rad", "Slip angle of axle {}, with the sign of its force", size=Axles.axles)
     def slip_angle(self) -> list[float]:
         direction = where(abs(self.speed) < REST, 0.0, where(self.speed < 0, -1.0, 1.0))
         axles = zip(self.steer, self.axle_position, strict=True)
         return [direction * (steer - self.sideslip - position * self.curvature) for steer, position in axles]
+
+    def requirements(self) -> Iterator[Requirement]:
+        yield from super().requirements()
+        if self.tyres == "saturating":
+            yield from self.upright(0.0, self.lateral_acceleration / GRAVITY * self.height, self.track)

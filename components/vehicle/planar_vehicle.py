@@ -1,7 +1,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, Self, TypeVar
+from typing import Self, TypeVar
 
 from tierod.model import (
     MIDPOINT,
@@ -10,6 +10,7 @@ from tierod.model import (
     States,
     Tick,
     atan2,
+    calculated,
     clip,
     cos,
     input,
@@ -17,33 +18,27 @@ from tierod.model import (
     minimum,
     output,
     parameter,
-    require,
     sin,
     sqrt,
     state,
     where,
 )
 
-from .axles import Axles, Side, Wheels, default_inertia
+from .axles import Axles, Side, Wheels
+from .chassis import GRAVITY, Chassis, car_or_truck
 from .tyre import Tyre
 
 T = TypeVar("T")
 
-GRAVITY = 9.80665
 HELD_DAMPING = 6.0  # A wheel that its brake holds cannot ring, so its tyre may damp the body this much more.
 WHEELS = (Axles.axles, Side)
 
 
-def car_or_truck(car: float, truck: float) -> Callable[[Any], float]:
-    return lambda self: car if self.axles == 2 else truck
-
-
-class PlanarVehicle(Axles):
+class PlanarVehicle(Chassis):
     """Longitudinal, lateral and yaw motion on any number of axles, with a saturating tyre on each wheel."""
 
     integrator = MIDPOINT
 
-    yaw_inertia: float = parameter(default_inertia, "kg.m2", "Yaw inertia", above=0)
     track: float = parameter(car_or_truck(1.819, 2.0), "m", "Distance between the wheels", above=0)
     height: float = parameter(car_or_truck(0.65, 1.1), "m", "Height of the centre of mass", minimum=0)
     transfer_time: float = parameter(0.05, "s", "Time constant of load transfer", minimum=0.005)
@@ -75,11 +70,13 @@ class PlanarVehicle(Axles):
     yaw: float = state(0.0, "rad", "Heading on the ground", output=True)
     x: float = state(0.0, "m", "Ground position along the first heading", output=True)
     y: float = state(0.0, "m", "Ground position left of the first heading", output=True)
-    _spin: Wheels = state(
-        lambda self: self.initial_speed / self.wheel_radius, "rad/s", "A wheel with no brake", size=WHEELS
-    )
+    _spin: Wheels = state(lambda self: self.initial_wheel_speed, "rad/s", "A wheel with no brake", size=WHEELS)
     _deflection: tuple[Wheels, ...] = state(0.0, "m", "Of a tyre, along and across", size=(*WHEELS, 2))
     _tilting: tuple[float, float] = state((0.0, 0.0), "N", "The tyres' force along x and y, as load transfer lags it")
+
+    @calculated("rad/s", "Speed of a wheel that rolls at initial_speed")
+    def initial_wheel_speed(self) -> float:
+        return self.initial_speed / self.wheel_radius
 
     def each_wheel(self, function: Callable[[int, int], T]) -> list[list[T]]:
         return [[function(axle, side) for side in range(2)] for axle in range(self.axles)]
@@ -87,16 +84,25 @@ class PlanarVehicle(Axles):
     def lever(self, axle: int, side: int) -> tuple[float, float]:
         return self.axle_position[axle], self.track * (0.5 - side)
 
+    @cached_property
+    def weight(self) -> float:
+        """Its part at right angles to the road."""
+        return self.mass * GRAVITY * cos(self.slope)
+
+    @cached_property
+    def centre_of_load(self) -> tuple[float, float]:
+        """Where the wheels' loads must stand to balance the tyres' force: ahead and left of the centre of mass."""
+        forward, left = self._tilting
+        lever = self.height / self.weight
+        return -forward * lever, -left * lever
+
     @output("N", "Load on wheel {}", size=WHEELS)
     def normal_force(self) -> list[list[float]]:
-        # Axles on equal springs share the weight and the pitching moment. Each takes its share of the rolling moment.
-        weight, (forward, sideways) = self.mass * GRAVITY * cos(self.slope), self._tilting
-        middle = sum(self.axle_position) / self.axles
-        spread = sum((position - middle) ** 2 for position in self.axle_position)
-        gradient = -(weight * middle + self.height * forward) * (1 / spread)
-        loads = [maximum(weight / self.axles + gradient * (position - middle), 0) for position in self.axle_position]
-        scale, shift = weight / sum(loads), clip(sideways * (self.height / self.track) / weight, -0.5, 0.5)
-        return [[load * scale * (0.5 - shift), load * scale * (0.5 + shift)] for load in loads]
+        # Each axle takes the same share of the rolling moment as of the weight. The limits act only in a last step.
+        ahead, aside = self.centre_of_load
+        shares = self.load_shares(clip(ahead, minimum(*self.axle_position), maximum(*self.axle_position)))
+        left = clip(0.5 + aside / self.track, 0, 1)
+        return [[self.weight * share * left, self.weight * share * (1 - left)] for share in shares]
 
     def tyre(self, axle: int, side: int) -> Tyre:
         (x, y), steer = self.lever(axle, side), self.steer[axle][side]
@@ -189,6 +195,10 @@ class PlanarVehicle(Axles):
     def axle_force(self) -> list[float]:
         return [left.force[1] + right.force[1] for left, right in self.tyres]
 
+    @output("1", "Mean friction coefficient under axle {}", size=Axles.axles)
+    def axle_friction(self) -> list[float]:
+        return [(left + right) / 2 for left, right in self.friction]
+
     @output("N.m", "Torque of the drive and the road on wheel {}, for its brake", size=WHEELS)
     def axle_torque(self) -> list[list[float]]:
         # A held wheel's further damping acts only on the body. Else it would tear the wheel loose, and so end itself.
@@ -204,7 +214,4 @@ class PlanarVehicle(Axles):
 
     def requirements(self) -> Iterator[Requirement]:
         yield from super().requirements()
-        ahead, behind = maximum(*self.axle_position), minimum(*self.axle_position)
-        yield require(
-            ahead * behind < 0, "the first axle is at {} m, but the centre of mass must be between axles", ahead
-        )
+        yield from self.upright(*self.centre_of_load, self.track)

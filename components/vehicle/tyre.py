@@ -9,6 +9,12 @@ Pair = tuple[float, float]  # Along the wheel, and to its left.
 SLIDING = 1.5  # The spring's force over the grip, at which the whole patch slides.
 
 
+def saturation(demand: float, grip: float) -> float:
+    """The share of a linear tyre's force that is left: all of it up to half the grip, then bending to meet the grip."""
+    bent = where(demand < SLIDING * grip, demand - (demand - grip / 2) ** 2 / (2 * grip), grip)
+    return where(demand <= grip / 2, 1.0, bent / demand)
+
+
 @dataclass(frozen=True)
 class Tyre:
     """In steady rolling at small slip, force = slip stiffness * slip velocity / rolling speed."""
@@ -32,12 +38,10 @@ class Tyre:
 
     @property
     def force(self) -> Pair:
-        """Linear up to half the grip, and then bending to meet it. Both directions share the grip."""
+        """Both directions share the grip."""
         parts = zip(self.deflection, self.deflection_rate, strict=True)
         x, y = (self.stiffness * z + self.damping * rate for z, rate in parts)
-        size = sqrt(x * x + y * y)
-        bent = where(size < SLIDING * self.grip, size - (size - self.grip / 2) ** 2 / (2 * self.grip), self.grip)
-        share = where(size <= self.grip / 2, 1.0, bent / size)
+        share = saturation(sqrt(x * x + y * y), self.grip)
         return x * share, y * share
 
     def deflected(self, start: Pair, h: float) -> Pair:

@@ -25,14 +25,14 @@ def info(as_json: bool, **keywords: Any) -> None:
     for causality in dict.fromkeys(each["causality"] for each in variables):
         group = [each for each in variables if each["causality"] == causality]
         shown = {key: header for key, header in columns.items() if any(each[key] not in (None, "") for each in group)}
-        show_table(
-            f"{causality.capitalize()}s", [*shown.values()], ([each[key] for key in ("name", *shown)] for each in group)
-        )
+        title = "Calculated parameters" if causality == "calculatedParameter" else f"{causality.capitalize()}s"
+        show_table(title, [*shown.values()], ([each[key] for key in ("name", *shown)] for each in group))
     for title, listed, keys in (
         ("Connectors", "connectors", ("name", "kind", "unit")),
         ("Components", "components", ("name", "source", "description")),
         ("Systems", "systems", ("name", "description")),
         ("Connections", "connections", ("start", "end", "system")),
+        ("Followers", "followers", ("follower", "leader")),
     ):
         show_table(title, [""] * (len(keys) - 1), ([each[key] for key in keys] for each in found.get(listed, ())))
     if len(found.get("variants", ())) > 1:

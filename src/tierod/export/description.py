@@ -91,14 +91,27 @@ def _variable(parent: Any, reference: int, variable: Variable) -> None:
 def _structure(parent: Any, model: Model, trace: Trace | None) -> None:
     inputs = range(len(model.parameters), len(model.parameters) + len(model.inputs))
     outputs = range(inputs.stop, inputs.stop + len(model.outputs))
-    for tag, routine, knowns in (("Outputs", "finish", inputs), ("InitialUnknowns", "initialise", range(inputs.stop))):
-        unknowns = _add(parent, tag) if outputs else None
+    calculated = [place for place, each in enumerate(model.variables) if each.causality == "calculatedParameter"]
+    if trace:
+        _check_calculated(model, calculated, trace.dependencies("finish"))
+    for tag, routine, knowns, listed in (
+        ("Outputs", "finish", inputs, [*outputs]),
+        ("InitialUnknowns", "initialise", range(inputs.stop), [*outputs, *calculated]),
+    ):
+        unknowns = _add(parent, tag) if listed else None
         dependencies: Mapping[int, set[int]] = trace.dependencies(routine) if trace else {}
-        for reference in outputs:
+        for reference in listed:
             unknown = _add(unknowns, "Unknown", index=str(reference + 1))
             if trace:
                 indices = sorted(known + 1 for known in dependencies[reference] if known in knowns)
                 unknown.set("dependencies", " ".join(map(str, indices)))
+
+
+def _check_calculated(model: Model, references: list[int], dependencies: Mapping[int, set[int]]) -> None:
+    for reference in references:
+        if any(known >= len(model.parameters) for known in dependencies[reference]):
+            name = model.variables[reference].name
+            raise ModelError(f"'{name}' is @calculated, but reads an input, a state or the time: make it an @output")
 
 
 def _add(parent: Any, tag: str, **attributes: str | None) -> Any:

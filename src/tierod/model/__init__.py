@@ -3,7 +3,7 @@
 from math import pi
 
 from tierod.model.component import Component, Rate, Requirement, States, Tick, require
-from tierod.model.declarations import expose, input, option, output, parameter, part, sampled, state
+from tierod.model.declarations import calculated, expose, input, option, output, parameter, part, sampled, state
 from tierod.model.derivative import Derivative
 from tierod.model.dual import differentiate
 from tierod.model.functions import (
@@ -36,8 +36,8 @@ from tierod.model.tables import interpolate, interpolate_2d
 
 __all__ = [
     "DORMAND_PRINCE", "MIDPOINT", "RK4", "SDIRK2", "Component", "Derivative", "Rate", "Requirement", "States", "Tick",
-    "Vector", "acos", "asin", "atan", "atan2", "ceil", "clip", "cos", "cosh", "differentiate", "exp", "expm1",
-    "expose", "floor", "hypot", "implicit_step", "input", "interpolate", "interpolate_2d", "log", "maximum",
-    "minimum", "option", "output", "parameter", "part", "pi", "require", "sampled", "sign", "sin", "sinh",
-    "solve", "sqrt", "state", "tan", "tanh", "where",
+    "Vector", "acos", "asin", "atan", "atan2", "calculated", "ceil", "clip", "cos", "cosh", "differentiate", "exp",
+    "expm1", "expose", "floor", "hypot", "implicit_step", "input", "interpolate", "interpolate_2d", "log", "maximum",
+    "minimum", "option", "output", "parameter", "part", "pi", "require", "sampled", "sign", "sin", "sinh", "solve",
+    "sqrt", "state", "tan", "tanh", "where",
 ]  # fmt: skip

@@ -134,6 +134,15 @@ def output(
     return declare
 
 
+def calculated(unit: str, description: str, **traits: Unpack[Traits]) -> Callable[[Callable[[Any], T]], T]:
+    """Turns a method that reads only parameters into a calculated parameter, which other parameters can follow."""
+
+    def declare(equation: Callable[[Any], T]) -> T:
+        return cast(T, Declaration("output", equation, unit, description, traits, _flags(calculated=True)))
+
+    return declare
+
+
 def sampled(period: Any) -> Callable[[Method], Method]:
     """Runs a method at the start and then once a period, whatever the importer's step. It returns new states."""
 

@@ -18,7 +18,9 @@ def describe(declaration: Declaration, name: str, causality: str) -> Variable:
         items = {item.name: item.value for item in kind}
         if sorted(items.values()) != list(range(min(kind), max(kind) + 1)):
             raise ModelError(f"the items of {kind.__name__} must be numbered without gaps")
-    if causality in ("parameter", "option"):
+    if causality == "output" and "calculated" in flags:
+        causality, variability = "calculatedParameter", "tunable"
+    elif causality in ("parameter", "option"):
         variability = "tunable" if "tunable" in flags else "fixed"
     else:
         variability = "continuous" if kind is float and "discrete" not in flags else "discrete"

@@ -15,6 +15,8 @@ from tierod.model.variable import Variable
 class Model:
     """Its variables are in the order of their value references: parameters, inputs, outputs, locals.
 
+    Calculated parameters count among the locals.
+
     With `exposed`, it is protected: only those parameters are left, the others are `frozen`, and there are no locals.
     """
 
@@ -40,7 +42,7 @@ class Model:
         self.hidden: list[str] = []
         if exposed is not None:
             hidden = [
-                each for each in variables if each.causality in ("parameter", "local") and each.name not in exposed
+                each for each in variables if each.causality not in ("input", "output") and each.name not in exposed
             ]
             self.frozen = start_values([each for each in hidden if each.causality == "parameter"])
             self.hidden = [*(each.name for each in hidden), *self.options]
@@ -53,7 +55,7 @@ class Model:
         self.parameters = [variable for variable in variables if variable.causality == "parameter"]
         self.inputs = [variable for variable in variables if variable.causality == "input"]
         self.outputs = [variable for variable in variables if variable.causality == "output"]
-        self.locals = [variable for variable in variables if variable.causality == "local"]
+        self.locals = [variable for variable in variables if variable.causality in ("local", "calculatedParameter")]
         self.variables = [*self.parameters, *self.inputs, *self.outputs, *self.locals]
         if not self.variables:
             raise ModelError(f"{component.__name__} declares no variables")
