@@ -98,6 +98,7 @@ def test_a_dropout_is_found_among_jitter_and_in_a_reference():
         (np.arange(40).repeat(2), np.tile([1, 0], 40)),  # A sawtooth.
         (TIME.repeat(3), np.sin(TIME).repeat(3)),  # An event at each row.
         (np.concatenate([[0], 5 + TIME, [60]]), np.concatenate([[0], TIME, TIME[-1:]])),
+        (np.append(TIME, [6, 10]), np.append(TIME, [0, 1])),
     ],
 )
 def test_tables_that_are_written_so_on_purpose_pass(time, values):

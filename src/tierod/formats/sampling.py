@@ -45,11 +45,15 @@ def _missing(start: float, stop: float, usual: float) -> str:
 def _first_dropout(steps: Array, values: Array) -> int | None:
     if not steps.any() or steps.max() < DROPOUT * steps.min() or not (usual := period(steps)):
         return None
-    for row in np.flatnonzero(steps > DROPOUT * usual).tolist():
-        # A solver comes to a long step by way of shorter ones, and a table may hold its first and last values.
-        grown = steps[row] <= DROPOUT * steps[max(row - 5, 0) : row].max(initial=0)
-        held = row in (0, len(steps) - 1) and values[row] == values[row + 1]
-        if not (grown or held):
+    is_long = steps > DROPOUT * usual
+    first, last = np.flatnonzero(~is_long)[[0, -1]]
+    for row in np.flatnonzero(is_long).tolist():
+        # A solver comes to a long step by way of shorter ones.
+        has_grown = steps[row] <= DROPOUT * steps[max(row - 5, 0) : row].max(initial=0)
+        # Before and after its steady rows, a table may have breakpoints, or hold its value.
+        outer_steps = first if row < first else len(steps) - 1 - last if row > last else 0
+        is_breakpoint = outer_steps > 1 or (outer_steps == 1 and values[row] == values[row + 1])
+        if not (has_grown or is_breakpoint):
             return int(row)
     return None
 

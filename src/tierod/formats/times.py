@@ -108,7 +108,7 @@ def _unpacked(packed: Array) -> Array:
 
 def _looks_packed(values: Array) -> bool:
     """Such a clock leaps by 40 at each full minute, and is steady once it is unpacked."""
-    if len(values) < 4 or np.abs(np.diff(values)).max() < 40 or not _is_time_of_day(values).all():
+    if len(values) < 3 or np.abs(np.diff(values)).max() < 40 or not _is_time_of_day(values).all():
         return False
     steps = np.diff(_unpacked(values))
     usual = np.median(steps)
