@@ -171,3 +171,12 @@ def test_an_mdf_channel_that_ends_long_before_another_is_refused():
     log = write_mdf(("u", TIME[:200], TIME[:200], {}), ("gain", TIME, TIME, {}))
     with pytest.raises(tierod.InputError, match=r"column 'u': there is a gap from 1.99 s to 3.99 s"):
         tierod.run(built(probes.Gain), input=log)
+
+
+def test_mdf_3_keeps_a_scale_beside_its_codes():
+    asammdf = pytest.importorskip("asammdf")
+    conversion = {"lower_0": 255, "upper_0": 255, "text_0": b"SNA", "default_addr": b'LINEAR_CONV "0.5*{X}+1"'}
+    with asammdf.MDF(version="3.30") as log:
+        log.append([asammdf.Signal(np.array([10, 255, 20], "u1"), TIME[:3], "km/h", "u", conversion=conversion)])
+        file = log.save("log.mdf")
+    assert read_table(file).columns["u"] == pytest.approx([6, np.nan, 11], nan_ok=True)

@@ -17,7 +17,7 @@ from tierod.files import workspace
 from tierod.formats.tables import SignalTable
 from tierod.loading.columns import Columns, matched, table_of
 from tierod.loading.design import AnyTarget
-from tierod.loading.inputs import converted, driven
+from tierod.loading.inputs import check_assumptions, converted, driven
 from tierod.loading.recipe import Recipe
 from tierod.loading.replacement import Replace
 from tierod.loading.request import Request
@@ -101,7 +101,10 @@ def _compared(
             f" ({some(network.signals)}): pair them with --column OUTPUT=COLUMN"
         )
     names = list(dict.fromkeys(_output(word, outputs, table) for word in match)) or list(outputs)
-    network = driven(network, table, column, fixed=fixed) if inputs else network
+    if inputs:
+        network = driven(network, table, column, fixed=fixed)
+    else:
+        check_assumptions(network, table, outputs)
     return changed(network, recorded=names), {name: outputs[name] for name in names}
 
 

@@ -66,7 +66,7 @@ def _axis_fault(master: Any) -> str:
 def _column(name: str, signal: Any, all_invalid: bool) -> Column:
     """In physical values, with a gap for each sample that is marked invalid or is a code for some text."""
     raw, conversion = signal.samples, signal.conversion
-    samples = conversion.convert(raw, ignore_value2text_conversions=True) if conversion else raw
+    samples = _physical(raw, conversion) if conversion else raw
     column = from_array(name, samples, unit_text(signal.unit))
     if column.fault:
         return column
@@ -81,6 +81,13 @@ def _column(name: str, signal: Any, all_invalid: bool) -> Column:
     cause = "is marked invalid" if invalid[row] else f"is the code {raw[row]:.10g} for '{codes[raw[row]]}'"
     fault = f"there is a gap, since the sample at {signal.timestamps[row]:.10g} s {cause}"
     return replace(column, values=np.where(gaps, np.nan, column.values), fault=fault)
+
+
+def _physical(raw: Any, conversion: Any) -> Any:
+    # MDF 3 keeps the scale beside such codes as a formula in the default text, which asammdf would pass over.
+    default = conversion.referenced_blocks.get("default_addr")
+    has_formula = isinstance(default, bytes) and b"{X}" in default
+    return conversion.convert(raw, ignore_value2text_conversions=not has_formula)
 
 
 def _codes(raw: Any, conversion: Any, has_unit: bool) -> dict[float, str]:

@@ -58,8 +58,7 @@ def driven(
         values, owner = columns[link.source.name], f"{table.name}: '{inputs[link.source.name]}'"
         reach = [link.carry(float(each)) for each in (values.max(), values.min())]
         check_reach(reach, fed.variable(link.target), f"{owner} takes {fed.label(link.target)} to")
-    if not _is_our_result(network, whole):
-        _check_assumptions(network, whole, inputs | (outputs if measured else {}), isinstance(input, Mapping))
+    check_assumptions(network, whole, inputs | (outputs if measured else {}), isinstance(input, Mapping))
     stimulus = Stimulus(table.time, columns, variables, {**network.stimulus.pinned, **pinned})
     return replace(fed, stimulus=stimulus, experiment=_over(table, network))
 
@@ -74,11 +73,13 @@ def _is_our_result(network: Network, table: SignalTable) -> bool:
     return titles <= names and (titles >= outputs if network.lone else not titles.isdisjoint(outputs))
 
 
-def _check_assumptions(network: Network, table: SignalTable, titles: Mapping[str, str], is_typed: bool) -> None:
+def check_assumptions(network: Network, table: SignalTable, titles: Mapping[str, str], is_typed: bool = False) -> None:
     """Says what the columns that state no unit are taken to be in.
 
     Whoever has typed a mapping needs no word about its seconds or its steering.
     """
+    if _is_our_result(network, table):
+        return
     assumed: dict[str, str] = {}
     if table.bare_clock:
         check_plausible(table.time, table.bare_clock, table.name)
