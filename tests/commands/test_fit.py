@@ -40,7 +40,7 @@ def test_the_command_finds_the_cornering_stiffnesses_and_its_file_alone_reproduc
     words = [word for name, value in CAR.items() for word in ("--set", f"{name}={value}")]
     words += [word for name in STIFFNESSES for word in ("--free", name)]
     done = cli("fit", "LateralDynamics", "--input", CASE / "trace.csv", *words, "-o", "car.ssv", "--report", "car.html")
-    assert (done.returncode, done.stderr) == (0, "")
+    assert (done.returncode, done.stderr.count("\n"), "assumed: 'time' in s" in done.stderr) == (0, 1, True)
     with tierod.Simulation("LateralDynamics", parameters="car.ssv") as car:
         assert {name: car.get(name) for name in STIFFNESSES} == pytest.approx(STIFFNESSES, rel=1e-3)
     trace = np.genfromtxt(CASE / "trace.csv", delimiter=",", names=True)

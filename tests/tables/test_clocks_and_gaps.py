@@ -175,8 +175,10 @@ def test_an_mdf_channel_that_ends_long_before_another_is_refused():
 
 def test_mdf_3_keeps_a_scale_beside_its_codes():
     asammdf = pytest.importorskip("asammdf")
-    conversion = {"lower_0": 255, "upper_0": 255, "text_0": b"SNA", "default_addr": b'LINEAR_CONV "0.5*{X}+1"'}
+    codes = {"lower_0": 255, "upper_0": 255, "text_0": b"SNA", "default_lower": 0, "default_upper": 0}
+    scale = {"conversion_type": 12, "ref_param_nr": 2, "default_addr": b'LINEAR_CONV "0.5*{X}+1"'}
     with asammdf.MDF(version="3.30") as log:
-        log.append([asammdf.Signal(np.array([10, 255, 20], "u1"), TIME[:3], "km/h", "u", conversion=conversion)])
+        log.append([asammdf.Signal(np.array([10, 255, 20], "u1"), TIME[:3], "km/h", "u")])
+        log.groups[0].channels[1].conversion = asammdf.blocks.v2_v3_blocks.ChannelConversion(**codes, **scale)
         file = log.save("log.mdf")
     assert read_table(file).columns["u"] == pytest.approx([6, np.nan, 11], nan_ok=True)
