@@ -61,7 +61,7 @@ def command(monkeypatch, capsys):
         ("run rack_pinion_car --set vehicle.mass=1,5", "must be a number"),
         ("run rack_pinion_car --set vehicle.mass=3m", "vehicle.mass: m cannot be converted to kg"),
         ("run rack_pinion_car --set vehicle.mass=3stones_x", "not a unit"),
-        ("run rack_pinion_car --set manoeuvre.amplitude=5deg", "it has no unit"),
+        ("run rack_pinion_car --set manoeuvre.brake_command=5deg", "it has no unit"),
         ("run rack_pinion_car --set vehicle.speed=3", "connected to manoeuvre.vehicle_speed"),
         ("run rack_pinion_car --step fine", "'fine' is not a valid float"),
         ("run rack_pinion_car --stop-tim 1", "--stop-time"),
