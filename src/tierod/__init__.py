@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+import tierod.forks  # noqa: F401 (it must see every fork)
+
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:

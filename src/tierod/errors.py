@@ -3,11 +3,25 @@
 import difflib
 import logging
 from collections.abc import Iterable
+from typing import Any
 
 logger = logging.getLogger("tierod")
 
 
-class TierodError(Exception):
+class Portable(BaseException):
+    """Crosses between processes whole, whatever its constructor takes."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _rebuilt, (type(self), self.args), vars(self)
+
+
+def _rebuilt(kind: type[BaseException], arguments: tuple[Any, ...]) -> BaseException:
+    error = kind.__new__(kind)
+    error.args = arguments
+    return error
+
+
+class TierodError(Portable, Exception):
     """Base of every error that is the user's to fix."""
 
     exit_status = 1

@@ -2,13 +2,15 @@
 
 import io
 import os
-import uuid
+import shutil
+import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from contextvars import Context, ContextVar
+from itertools import count
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from tierod.errors import InputError, RunError, warn
 
@@ -16,8 +18,26 @@ MAX_TEXT_BYTES = 256 * 2**20
 MAX_UNPACKED_BYTES = 16 * 2**30
 MAX_ARCHIVE_FILES = 200_000
 
+_inputs: ContextVar[set[Path] | None] = ContextVar("inputs", default=None)  # What the present command has read.
+
+
+@contextmanager
+def guarding_inputs() -> Iterator[None]:
+    """Within the block, no file that has been read is written over."""
+    token = _inputs.set(set(_inputs.get() or ()))
+    try:
+        yield
+    finally:
+        _inputs.reset(token)
+
+
+def note_input(path: Path) -> None:
+    if (inputs := _inputs.get()) is not None:
+        inputs.add(path)
+
 
 def read(path: Path, limit: int = MAX_TEXT_BYTES, name: str = "") -> bytes:
+    note_input(path)
     try:
         if path.stat().st_size > limit:
             raise InputError(f"{name or path} is larger than the limit of {limit / 2**20:g} MiB")
@@ -46,30 +66,55 @@ def check_destination(file: str | os.PathLike[str] | None, *suffixes: str) -> No
 
 
 def check_not_read(output: str | os.PathLike[str] | None, *sources: object) -> None:
-    for source in (each for each in sources if isinstance(each, str | os.PathLike)):
-        with suppress(OSError, ValueError):  # One of them is no file.
-            if output and Path(source).samefile(output):
-                raise InputError(f"the output would overwrite {source}, which this command reads")
+    """`sources` are further files, which the command has yet to read."""
+    if output and (source := _input_at(Path(output), *sources)):
+        raise InputError(f"the output would overwrite {source}, which this command reads")
+
+
+def _input_at(path: Path, *sources: object) -> str | os.PathLike[str] | None:
+    for source in (*sources, *(_inputs.get() or ())) if path.exists() else ():
+        with suppress(OSError, ValueError):  # It is no file.
+            if isinstance(source, str | os.PathLike) and path.samefile(source):
+                return source
+    return None
 
 
 def partial(output: str | os.PathLike[str]) -> Path:
-    """Where work that ended early goes, so that it replaces no whole result."""
-    return Path(output).with_suffix(".partial" + Path(output).suffix)
+    """Where work that ended early goes, so that it replaces no whole result and no input."""
+    places = (Path(output).with_suffix(f".partial{number}{Path(output).suffix}") for number in _numbers())
+    return next(place for place in places if not _input_at(place))
+
+
+def _numbers() -> Iterator[str]:
+    return (str(number) if number > 1 else "" for number in count(1))
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """A scratch file that takes the place of `path` once it is complete."""
-    scratch = path.with_name(f".{uuid.uuid4().hex}.part")
+    """A scratch file that takes the place of `path` once it is complete. A link, and the permissions, are kept."""
+    check_not_read(path)
+    target = Path(os.path.realpath(path))
+    scratch = target.with_name(f".{os.urandom(16).hex()}.part")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+        target.parent.mkdir(parents=True, exist_ok=True)
         try:
+            earlier = target.stat() if target.exists() else None
+            scratch.touch(0o600 if earlier else 0o666)
             yield scratch
-            scratch.replace(path)
+            if earlier:
+                _inherit(earlier, scratch)
+            scratch.replace(target)
         finally:
             scratch.unlink(missing_ok=True)
     except OSError as error:
         raise RunError(f"cannot write {path}: {error.strerror or error}") from error
+
+
+def _inherit(earlier: os.stat_result, path: Path) -> None:
+    with suppress(OSError, AttributeError):  # Not every file system, user and platform can.
+        os.chown(path, earlier.st_uid, earlier.st_gid)
+    with suppress(OSError):
+        path.chmod(earlier.st_mode & 0o777)
 
 
 def write(path: Path, content: bytes) -> Path:
@@ -79,10 +124,14 @@ def write(path: Path, content: bytes) -> Path:
 
 
 def write_editable(path: Path, content: bytes) -> None:
-    """A file that users edit by hand, so an earlier one that differs is kept beside it."""
+    """A file that users edit by hand. Each earlier one that differs is kept beside it, so it may be an input too."""
     if path.is_file() and (earlier := read(path)) != content:
-        warn(f"the earlier {path} is now {write(path.with_name(path.name + '.bak'), earlier)}")
-    write(path, content)
+        places = (path.with_name(f"{path.name}.bak{number}") for number in _numbers())
+        backup = next(place for place in places if not place.exists() or read(place) == earlier)
+        if not backup.exists():
+            _inherit(path.stat(), write(backup, earlier))
+        warn(f"the earlier {path} is now {backup}")
+    Context().run(write, path, content)
 
 
 def write_new(contents: Mapping[Path, bytes]) -> None:
@@ -108,6 +157,8 @@ def zipped(members: Mapping[str, bytes]) -> bytes:
 
 def unzip(source: Path | bytes, folder: Path, name: str) -> Path:
     """Unpack an archive that may come from anyone. No member lands outside the folder."""
+    if isinstance(source, Path):
+        note_input(source)
     try:
         with zipfile.ZipFile(io.BytesIO(source) if isinstance(source, bytes) else source) as archive:
             entries = archive.infolist()
@@ -127,5 +178,9 @@ def unzip(source: Path | bytes, folder: Path, name: str) -> Path:
 @contextmanager
 def workspace() -> Iterator[Path]:
     """A scratch folder. Windows cannot delete a library that is still loaded, which is no reason to fail."""
-    with TemporaryDirectory(prefix="tierod-", ignore_cleanup_errors=True) as folder:
+    folder, owner = tempfile.mkdtemp(prefix="tierod-"), os.getpid()
+    try:
         yield Path(folder)
+    finally:
+        if os.getpid() == owner:  # A forked process leaves it to its parent.
+            shutil.rmtree(folder, ignore_errors=True)

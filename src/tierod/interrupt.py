@@ -1,25 +1,88 @@
-"""Ctrl-C as a flag, so that work stops where it is safe to."""
+"""Ctrl-C, SIGTERM and SIGHUP stop the work where that is safe. A program's own handlers are left alone."""
 
+import os
 import signal
+import socket
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+
+GRACE = 3.0  # s. Python cannot act on a signal while an FMU hangs.
+
+_ENDINGS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+_deferring: list[threading.Event] = []
 
 
 @contextmanager
-def catching_ctrl_c() -> Iterator[threading.Event]:
-    """A second Ctrl-C acts as usual. A program's own handler is left alone."""
+def deferring_interrupts() -> Iterator[threading.Event]:
+    """An interrupt only sets the flag. A second Ctrl-C acts as usual."""
     flag, usual = threading.Event(), signal.default_int_handler
-    if threading.current_thread() is not threading.main_thread() or signal.getsignal(signal.SIGINT) is not usual:
-        yield flag
-        return
 
     def note(*_: object) -> None:
         flag.set()
         signal.signal(signal.SIGINT, usual)
 
-    signal.signal(signal.SIGINT, note)
-    try:
+    with ExitStack() as cleanup:
+        if _in_main_thread():
+            _deferring.append(flag)
+            cleanup.callback(_deferring.pop)
+            if signal.getsignal(signal.SIGINT) is usual:
+                cleanup.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, note))
         yield flag
+
+
+@contextmanager
+def tidy_ending() -> Iterator[None]:
+    """SIGTERM and SIGHUP act as Ctrl-C does within the block, and end the process after it."""
+    endings = [each for each in _ENDINGS if signal.getsignal(each) == signal.SIG_DFL] if _in_main_thread() else []
+    received, heard = list[int](), threading.Event()
+
+    def interrupt(number: int, frame: object) -> None:
+        received.append(number)
+        heard.set()
+        if _deferring:
+            _deferring[-1].set()
+        elif len(received) == 1:  # A signal to a process and then to its group comes twice.
+            raise KeyboardInterrupt
+
+    try:
+        with ExitStack() as cleanup:
+            is_watched = cleanup.enter_context(_ending_a_hang(endings, heard)) if endings else False
+            if is_watched:
+                for each in endings:
+                    cleanup.callback(signal.signal, each, signal.signal(each, interrupt))
+            yield
     finally:
-        signal.signal(signal.SIGINT, usual)
+        if received:
+            signal.raise_signal(received[0])
+
+
+@contextmanager
+def _ending_a_hang(endings: list[int], heard: threading.Event) -> Iterator[bool]:
+    """Another thread ends the process if the main one does not hear the signal. False if that cannot be set up."""
+
+    def watch() -> None:
+        while number := listener.recv(1):
+            if number[0] in endings and not heard.wait(GRACE):
+                os._exit(128 + number[0])
+
+    listener, speaker = socket.socketpair()
+    speaker.setblocking(False)
+    watcher = threading.Thread(target=watch, daemon=True)
+    earlier = signal.set_wakeup_fd(speaker.fileno())
+    try:
+        if earlier != -1:  # An event loop needs it.
+            signal.set_wakeup_fd(earlier)
+        watcher.start()
+        yield earlier == -1
+    finally:
+        signal.set_wakeup_fd(earlier)
+        heard.set()
+        speaker.shutdown(socket.SHUT_WR)
+        watcher.join()
+        listener.close()
+        speaker.close()
+
+
+def _in_main_thread() -> bool:
+    return threading.current_thread() is threading.main_thread()

@@ -1,17 +1,19 @@
 """Kills, full disks and odd places lose nothing, and the next command works."""
 
 import os
-import runpy
 import subprocess
 import sys
 import time
+from importlib import import_module
 from pathlib import Path
 
 import pytest
 
 import tierod
 from support.driving import built
-from tierod.master.compiling import compiled
+from tierod.fmu.library import Library
+from tierod.isolation.parent import isolated
+from tierod.toolchain.compiler import compile_freestanding
 
 posix = pytest.mark.skipif(os.name != "posix", reason="limits a file's size as only POSIX can")
 
@@ -80,29 +82,29 @@ def test_spaces_and_chinese_in_every_path(tmp_path):
     assert not any((place / "临时 文件").iterdir())
 
 
-def test_the_loop_compiles_where_it_cannot_be_cached():
-    scope = {}
-    exec("def double(x): return 2 * x", scope)  # With no file, Numba finds no place for it, as in a read-only home.
-    assert compiled(scope["double"])(2) == 4
-
-
-@pytest.mark.parametrize("ending", ["nbi", "nbc"])
-def test_compiled_code_that_is_damaged_is_compiled_and_cached_again(ending):
-    def double():
-        return compiled(runpy.run_path("double.py", run_name="os")["double"])
-
-    Path("double.py").write_text("def double(x): return 2 * x")
-    double()(1)
-    (file,) = Path().rglob(f"*.{ending}")
-    file.write_bytes(file.read_bytes()[:40])
-    first, second = double(), double()
-    assert (first(2), second(3), len(first.stats.cache_hits), len(second.stats.cache_hits)) == (4, 6, 0, 1)
+def test_a_compiler_that_cannot_start_is_named(monkeypatch, tmp_path):
+    monkeypatch.setattr("tierod.toolchain.compiler.package_folder", lambda name: tmp_path)
+    with pytest.raises(tierod.RunError, match=r"the C compiler .*zig.* cannot start .* install the package ziglang"):
+        compile_freestanding("")
 
 
 def test_a_crash_that_windows_turns_into_an_exception_names_its_fmu(monkeypatch):
-    def crash(slave):
+    def crash(*arguments):
         raise OSError("exception: access violation reading 0x0")
 
-    monkeypatch.setattr("fmpy.fmi2.FMU2Slave.exitInitializationMode", crash)
+    function = Library.function
+    monkeypatch.setattr(Library, "function", lambda self, name: crash if "Exit" in name else function(self, name))
     with pytest.raises(tierod.RunError, match="RackPinion crashed with access violation"):
         tierod.run("RackPinion")
+
+
+def test_a_slow_compiler_is_not_taken_for_a_hanging_fmu():
+    Path("slow.py").write_text(
+        "import subprocess, time\nfrom tierod.toolchain.compiler import compile_freestanding\n"
+        "def build():\n    run = subprocess.run\n"
+        "    subprocess.run = lambda *words, **more: (time.sleep(0.6), run(*words, **more))[1]\n"
+        "    return compile_freestanding('int x;')"
+    )
+    with pytest.MonkeyPatch.context() as patch:
+        patch.syspath_prepend(Path.cwd())
+        assert isolated(import_module("slow").build, time_limit=0.3)

@@ -7,7 +7,7 @@ from pathlib import Path
 from tierod.toolchain.compiler import compile_library
 from tierod.toolchain.platforms import HOST
 
-Fault = IntEnum("Fault", "error discard stop crash hang short_steps not_a_number warn")
+Fault = IntEnum("Fault", "error discard stop crash hang short_steps not_a_number warn fatal stop_within")
 
 # Name, reference, causality, variability, type and start; then the input that an output follows at once.
 VARIABLES = [

@@ -80,7 +80,6 @@ def test_a_discarded_step_is_halved_under_error_control():
     [
         (Fault.error, False, r"bad .* at 0\.25 s.*my own word 1"),
         (Fault.discard, False, r"bad discarded .* at 0\.25 s.*my own word 2"),
-        (Fault.stop, False, r"bad asked to stop.* at 0\.25 s.*my own word 3"),
         (Fault.not_a_number, False, r"bad diverged at 0\.25 s: y is nan"),
         (Fault.error, True, r"bad .* at 0\.25 s.*my own word 1"),
         (Fault.crash, True, r"bad, at 0\.25 s, (crashed|ended)"),

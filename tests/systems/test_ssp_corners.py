@@ -40,7 +40,7 @@ def test_a_loop_that_no_fmu_declares_is_solved_or_named(caplog):
     ssd([foreign("a", bound(c=0.6), edit=silent), foreign("b", bound(k=-2), edit=silent)], wires)
     assert last("a.y") == pytest.approx(0.2)
     foreign_fmu("a.fmu", restores=False, edit=silent)
-    last("a.y")
+    assert last("a.y", set={"b.k": -0.5}) == pytest.approx(0.4)
     assert "may be algebraic, through a.y, b.y" in caplog.text
 
 

@@ -118,7 +118,7 @@ def test_plain_assertion(run_system):
 def test_the_plugin_loads_nothing_until_it_is_used():
     script = "import sys, pytest; old = {*sys.modules}; import tierod.pytest_plugin; print(*{*sys.modules} - old)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
-    assert {*loaded} - sys.stdlib_module_names == {"tierod", "tierod.pytest_plugin"}
+    assert {*loaded} - sys.stdlib_module_names == {"tierod", "tierod.forks", "tierod.pytest_plugin"}
 
 
 @pytest.fixture(scope="module")

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from tierod.analysis.sensitivity import main_effects
 from tierod.arrays import Array
-from tierod.errors import unknown
+from tierod.errors import Portable, unknown
 
 
 def _mean(time: Array, values: Array) -> Any:
@@ -108,7 +108,7 @@ class Rows:
         return sorted(self._first, key=self._first.__getitem__)
 
 
-class Stopped(KeyboardInterrupt):
+class Stopped(Portable, KeyboardInterrupt):
     """Ctrl-C ended the sweep. `sweep` has the finished runs."""
 
     def __init__(self, message: str, sweep: Sweep) -> None:

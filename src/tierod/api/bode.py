@@ -5,6 +5,7 @@ from pathlib import Path
 from tierod import files
 from tierod.analysis.frequency_response import FrequencyResponse
 from tierod.arguments import File, Files, Names, Settings, listed
+from tierod.command import command
 from tierod.errors import warn
 from tierod.files import workspace
 from tierod.formats.frames import SUFFIXES
@@ -18,6 +19,7 @@ from tierod.studies.frequencies import Frequencies, measure, read_frequencies
 from tierod.studies.sine_rig import rig
 
 
+@command()
 def bode(
     target: AnyTarget,
     *,

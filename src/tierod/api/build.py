@@ -6,6 +6,7 @@ from pathlib import Path
 
 from tierod import files
 from tierod.arguments import File, Files, Names, Settings, listed
+from tierod.command import command
 from tierod.errors import InputError, unknown
 from tierod.export.supplier import Supplier
 from tierod.files import workspace
@@ -18,6 +19,7 @@ from tierod.model.model import Model
 from tierod.ssp.wires import Start
 
 
+@command()
 def build(
     *sources: AnyTarget,
     output: File = "fmus",

@@ -11,6 +11,7 @@ from urllib.parse import unquote
 import numpy as np
 
 import tierod
+from tierod.command import command
 from tierod.errors import InputError, TierodError
 from tierod.files import workspace
 from tierod.inspection.archive import unpack
@@ -26,6 +27,7 @@ from tierod.text import some
 _STEPS = 100
 
 
+@command()
 def check(*files: str | os.PathLike[str], time_limit: float = 60.0) -> list[Finding]:
     """Inspect FMUs and SSPs. A fault in a file is a finding, not an error.
 

@@ -14,6 +14,7 @@ from tierod.analysis.band import Curve, Pairing
 from tierod.analysis.comparison import Comparison, Verdict, overhang
 from tierod.arguments import File, Names, expanded, listed
 from tierod.arrays import Array
+from tierod.command import command
 from tierod.errors import InputError
 from tierod.formats.sampling import check_sampling
 from tierod.formats.sheet import Column
@@ -31,6 +32,7 @@ TOLERANCE = "0.1%"
 NOISE = 1e-12  # The narrowest band that a percentage gives, for signals that are zero but for rounding.
 
 
+@command()
 def compare(
     result: Any,
     reference: Any,

@@ -4,10 +4,12 @@ from pathlib import Path
 
 from tierod import files
 from tierod.arguments import File
+from tierod.command import command
 from tierod.errors import InputError, unknown
 from tierod.loading.catalogue import systems
 
 
+@command()
 def copy(system: str, folder: File) -> Path:
     """Write a shipped system's files into a folder, to edit, and return its SSD file. Nothing is overwritten."""
     if system not in systems():

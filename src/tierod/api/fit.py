@@ -12,6 +12,7 @@ from tierod import files
 from tierod.analysis.calibration import Fit, calibrate
 from tierod.arguments import File, Files, Names, Settings, listed
 from tierod.arrays import Array
+from tierod.command import command
 from tierod.errors import InputError, unknown, warn
 from tierod.files import workspace
 from tierod.formats.tables import SignalTable
@@ -32,6 +33,7 @@ from tierod.studies.trials import Trials
 from tierod.text import some
 
 
+@command()
 def fit(
     target: AnyTarget,
     *,

@@ -13,6 +13,7 @@ from tierod.loading.targets import Loader
 from tierod.master.clock import Clock
 from tierod.master.method import Method
 from tierod.master.network import Network
+from tierod.master.records import time_at
 from tierod.master.result import Result
 from tierod.master.simulation import Simulation
 from tierod.ssp.document import Times
@@ -35,11 +36,9 @@ def run_in_fmpy(network: Network, method: Method, stop_time: float, loader: Load
             raise InputError(f"FMPy's master records only outputs, and '{name}' is none")
     times = Times(method.start_time, stop_time, method.step)
     file = files.write(loader.folder / "system.ssp", packed(adapted(replace(network, inlets={}), loader), times))
-    with Simulation(network, method) as simulation:
+    with Simulation(network, method, stop_time) as simulation:
         table = np.repeat(simulation.run(method.start_time).table, 1 + count, axis=0)
-    for row in table[1:]:
-        clock.advance(1)
-        row[0] = clock.time
+    table[:, 0] = [time_at(clock, row) for row in range(1 + count)]
     if count:
         foreign = {name: member for name, member in network.members.items() if not member.built_in}
         values = {str(Port(name, key)): value for name, each in foreign.items() for key, value in each.starts.items()}

@@ -7,6 +7,7 @@ from typing import Any
 
 from tierod import files
 from tierod.arguments import File, Files, Settings
+from tierod.command import command
 from tierod.files import workspace
 from tierod.loading.design import AnyTarget, Design
 from tierod.loading.settings import given
@@ -26,6 +27,7 @@ from tierod.ssp.write import parameter_set
 Info = dict[str, Any]
 
 
+@command()
 def info(target: AnyTarget, *, set: Settings = None, parameters: Files = None, output: File | None = None) -> Info:
     """The variables of a component or an FMU, or the structure of a system.
 

@@ -9,6 +9,7 @@ import numpy as np
 from tierod import files
 from tierod.analysis.linear_model import LinearModel
 from tierod.arguments import File, Files, Names, Settings, listed
+from tierod.command import command
 from tierod.errors import InputError, warn
 from tierod.files import workspace
 from tierod.formats.linear import MODEL_SUFFIXES, save_model
@@ -23,6 +24,7 @@ from tierod.studies.linear_source import from_equations
 from tierod.studies.operating_point import commands
 
 
+@command()
 def linearize(
     target: AnyTarget,
     *,

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from tierod import files
 from tierod.arguments import File, Files, Names, Settings
+from tierod.command import command
 from tierod.errors import InputError, unknown, warn
 from tierod.files import workspace
 from tierod.loading.adapters import adapted
@@ -19,6 +20,7 @@ from tierod.loading.targets import Loader
 from tierod.master.network import Network
 
 
+@command()
 def pack(
     system: File | Design,
     *,

@@ -4,10 +4,13 @@ import html
 from collections.abc import Iterable
 from typing import Any
 
+from tierod import files
 from tierod.arguments import File, expanded
 from tierod.errors import InputError
+from tierod.interrupt import deferring_interrupts
 from tierod.master import result
 from tierod.master.recording import copied
+from tierod.master.result import Interrupted
 
 MAX_PLOTS = 40
 
@@ -33,9 +36,13 @@ class Result(result.Result):
 
     def save(self, path: File, units: bool = False) -> None:
         """As .csv, .parquet or .mat. With `units`, a CSV's header has them."""
-        from tierod.formats.results import save_result
+        with deferring_interrupts() as interrupted:
+            from tierod.formats.results import save_result
 
-        save_result(self, path, units)
+            files.check_not_read(path)
+            save_result(self, path, units)
+        if interrupted.is_set():
+            raise Interrupted(f"stopped after the rows were written to {path}", self)
 
     def plot(self, *names: str) -> Any:
         """A plotly figure of these signals over time, which may have wildcards. By default, the main outputs."""

@@ -9,6 +9,7 @@ from tierod import files
 from tierod.api.result import Result
 from tierod.api.running import Running
 from tierod.arguments import File, Files, Names, Settings
+from tierod.command import command
 from tierod.errors import InputError, unknown
 from tierod.files import workspace
 from tierod.formats.results import SUFFIXES
@@ -31,6 +32,7 @@ from tierod.text import some
 MASTERS = [*ALGORITHMS, "fmpy"]
 
 
+@command()
 def run(
     target: AnyTarget,
     *,
@@ -43,6 +45,7 @@ def run(
     manoeuvre: str | None = None,
     master: str = "gauss-seidel",
     tolerance: float | None = None,
+    fmu_tolerance: float | None = None,
     iterate: bool = False,
     component_step: Mapping[str, float] | None = None,
     isolate: bool = False,
@@ -74,7 +77,9 @@ def run(
     elif isolate:
         time_limit = TIME_LIMIT
     in_fmpy = master == "fmpy"
-    if in_fmpy and (tolerance or iterate or component_step or time_limit or interval or input is not None):
+    if in_fmpy and (
+        tolerance or fmu_tolerance or iterate or component_step or time_limit or interval or input is not None
+    ):
         raise InputError("FMPy's master takes no tolerance, iteration, component step, isolation, interval or input")
     if overlay and not report:
         raise InputError("--overlay draws in the page of --report, which is not given")
@@ -88,7 +93,13 @@ def run(
         times, recorded = request.times(network, start_time, stop_time, step), with_recorded(network, record)
         ours = "gauss-seidel" if in_fmpy else master
         method = Method(
-            times.step, times.start_time, ours, tolerance, iterate, own_steps(network, step, component_step)
+            times.step,
+            times.start_time,
+            ours,
+            tolerance,
+            iterate,
+            own_steps(network, step, component_step),
+            fmu_tolerance,
         )
         running = Running(method, loader, in_fmpy, time_limit, manoeuvre)
         try:
@@ -109,8 +120,8 @@ def run(
                 cast(Result, ending.result).save(files.partial(output), units)
                 ending.args = (f"{ending}; the rows up to then are in {files.partial(output)}",)
             raise
-    if output:
-        result.save(output, units)
+        if output:
+            result.save(output, units)
     if report:
         from tierod.report.run_page import run_page
 

@@ -45,5 +45,5 @@ class Running:
                 return run_isolated(
                     network, self.method, stop_time, interval, show, self.time_limit, self.loader.folder
                 )
-            with Simulation(network, self.method) as simulation:
+            with Simulation(network, self.method, stop_time) as simulation:
                 return simulation.run(stop_time, show, interval)

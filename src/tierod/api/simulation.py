@@ -31,8 +31,10 @@ class Simulation(Interactive):
         *,
         step: float | None = None,
         start_time: float | None = None,
+        stop_time: float | None = None,
         master: str = "gauss-seidel",
         tolerance: float | None = None,
+        fmu_tolerance: float | None = None,
         iterate: bool = False,
         component_step: Mapping[str, float] | None = None,
         backend: str = "native",
@@ -49,25 +51,17 @@ class Simulation(Interactive):
             loader = Loader(cleanup.enter_context(workspace()), Recipe(backend=backend))
             request = Request(target, set, parameters, replace, map, input, column, between_rows)
             network = with_recorded(request.driven(loader), record)
-            self.experiment = times = network.experiment.with_choices(start_time, None, step)
-            method = Method(
-                times.step, times.start_time, master, tolerance, iterate, own_steps(network, step, component_step)
-            )
-            super().__init__(network, method)
+            self.experiment = times = network.experiment.with_choices(start_time, stop_time, step)
+            steps = own_steps(network, step, component_step)
+            method = Method(times.step, times.start_time, master, tolerance, iterate, steps, fmu_tolerance)
+            super().__init__(network, method, stop_time)
             # The FMUs are freed first, and then their folder goes.
-            cleanup.push(self._cleanup)
-            self._cleanup = cleanup.pop_all()
-        weakref.finalize(self, self._cleanup.close)
-
-    def reset(self, values: Mapping[str, Any] | None = None) -> None:
-        """Go back to the start. `values` changes parameters and inputs for this run only."""
-        super().reset(values)
-        self._values = dict(values or {})
+            self._free.detach()
+            cleanup.callback(self._instances.free)
+            self._free = weakref.finalize(self, cleanup.pop_all().close)
 
     def result(self, table: Array) -> Result:
-        return Result.of(
-            super().result(table), provenance(self.network, self.method, self.network.settings(self._values))
-        )
+        return Result.of(super().result(table), provenance(self.started, self.method))
 
     def run(
         self,

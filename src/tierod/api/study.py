@@ -5,6 +5,7 @@ from pathlib import Path
 from tierod import files
 from tierod.api.running import Running
 from tierod.arguments import File, Files, Settings
+from tierod.command import command
 from tierod.files import workspace
 from tierod.loading.design import AnyTarget
 from tierod.loading.request import Request
@@ -15,6 +16,7 @@ from tierod.master.method import Method
 from tierod.report.study_page import study_page
 
 
+@command()
 def study(
     system: AnyTarget = "three_axle_truck",
     *,

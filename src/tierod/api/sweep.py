@@ -10,6 +10,7 @@ from tierod import files
 from tierod.analysis import designs
 from tierod.analysis.sweeps import Sweep
 from tierod.arguments import File, Files, Names, Settings, listed
+from tierod.command import command
 from tierod.errors import InputError, RunError, warn
 from tierod.files import workspace
 from tierod.formats.frames import SUFFIXES
@@ -32,6 +33,7 @@ from tierod.toolchain import platforms
 MAX_WORKERS = 1024
 
 
+@command()
 def sweep(
     target: AnyTarget,
     *,
@@ -49,6 +51,7 @@ def sweep(
     start_time: float | None = None,
     master: str = "gauss-seidel",
     tolerance: float | None = None,
+    fmu_tolerance: float | None = None,
     iterate: bool = False,
     component_step: Mapping[str, float] | None = None,
     workers: int | None = None,
@@ -91,7 +94,13 @@ def sweep(
             values = designs.sample(variations, runs, seed, stratified=design == "latin-hypercube")
         times = request.times(network, start_time, stop_time, step)
         method = Method(
-            times.step, times.start_time, master, tolerance, iterate, own_steps(network, step, component_step)
+            times.step,
+            times.start_time,
+            master,
+            tolerance,
+            iterate,
+            own_steps(network, step, component_step),
+            fmu_tolerance,
         )
         network, statistics = for_figures(network, listed(figure), bool(procedure))
         end, chosen = (stop_time, [*request.chosen(loader, network), *varied]) if procedure else (times.stop_time, [])

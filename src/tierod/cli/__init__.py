@@ -11,6 +11,7 @@ import click
 import tierod
 from tierod.cli import bode, build, check, compare, copy, fit, info, linearize, listing, pack, run, study, sweep
 from tierod.errors import InputError, TierodError
+from tierod.interrupt import tidy_ending
 
 
 @click.group(
@@ -52,6 +53,7 @@ class _Once(logging.StreamHandler[TextIO]):
             super().emit(record)
 
 
+@tidy_ending()
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # A name that a pipe's encoding lacks must not fail the command.
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -66,6 +66,9 @@ def stepping(command: Command) -> Command:
         click.option("--step", type=float, metavar="S", help="The communication step; by default, the target's own."),
         click.option("--component-step", multiple=True, metavar="NAME=S", callback=seconds, help="A step of its own."),
         click.option("--tolerance", type=float, metavar="REL", help="Halve steps to keep the coupling error below it."),
+        click.option(
+            "--fmu-tolerance", type=float, metavar="REL", help="For the FMUs' solvers; by default, their own."
+        ),
         click.option("--iterate", is_flag=True, help="Take each step again until its loops agree."),
     ]
     for option in reversed(every):

@@ -65,18 +65,18 @@ def native_player(fmu: bytes) -> Iterator[Play]:
         instance = Instance("reference", Fmu.unpack(fmu, "the new FMU", folder))
         outputs = [name for name, each in instance.description.variables.items() if each.causality == "output"]
 
-        def feed(row: Row) -> None:
-            instance.set_all({name: value for name, value in row.items() if name != "time"})
+        def inputs(row: Row) -> Row:
+            return {name: value for name, value in row.items() if name != "time"}
 
         def play(stimulus: list[Row]) -> list[Row]:
-            instance.call("reset")
-            instance.call("enterInitializationMode")
-            feed(stimulus[0])
-            instance.call("exitInitializationMode")
+            instance.free()
+            instance.instantiate()
+            instance.enter(0, None, inputs(stimulus[0]))
+            instance.leave()
             rows: list[Row] = [instance.get_all(outputs)]
             for row, following in pairwise(stimulus):
-                feed(row)
-                instance.call("doStep", row["time"], following["time"] - row["time"])
+                instance.set_all(inputs(row))
+                instance.step(row["time"], following["time"] - row["time"])
                 rows.append(instance.get_all(outputs))
             return rows
 

@@ -1,14 +1,13 @@
 """The slopes of a finished FMU that shows its continuous states."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 
 import fmpy
 import numpy as np
 
 from tierod.arrays import Array
-from tierod.errors import InputError, RunError
+from tierod.errors import InputError
 from tierod.fmu.archive import Fmu
 from tierod.fmu.instance import Instance
 
@@ -33,21 +32,18 @@ class Dynamics:
     ) -> Array:
         """A row for each unknown. The FMU is initialised at the point, since states can be set only then."""
         about, instance = self.fmu.description, Instance(self.fmu.description.identifier, self.fmu)
+        stop_time = max(about.stop_time or 0, time + 1)  # No step is taken, but some FMUs need one.
 
         def start(values: Mapping[str, float | str]) -> None:
-            inputs = {name: each for name, each in values.items() if about.variables[name].causality == "input"}
-            instance.call("setupExperiment", startTime=time)
-            instance.set_all({name: each for name, each in values.items() if name not in inputs})
-            instance.call("enterInitializationMode")
-            instance.set_all(inputs)
-            instance.call("exitInitializationMode")
+            instance.free()
+            instance.instantiate()
+            instance.enter(time, stop_time, values)
+            instance.leave()
             self._check_states(instance, values)
 
         def read(name: str, value: float) -> Array:
             start({**point, name: value})
-            found = instance.get_all(unknowns)
-            instance.call("reset")
-            return np.array([found[each] for each in unknowns])
+            return np.array(list(map(instance.get, unknowns)))
 
         def difference(name: str) -> Array:
             value, limits = float(point[name]), about.variables[name].range
@@ -59,12 +55,9 @@ class Dynamics:
             if not self.exact:
                 return np.array([difference(name) for name in knowns]).T
             start(point)
-            rows = [about.references[name] for name in unknowns]
-            columns = [instance.call("getDirectionalDerivative", rows, [about.references[n]], [1.0]) for n in knowns]
-            return np.array(columns).T
+            return np.array([instance.partial_derivatives(unknowns, name) for name in knowns]).T
         finally:
-            with suppress(RunError):
-                instance.free()
+            instance.free()
 
     def _check_states(self, instance: Instance, values: Mapping[str, float | str]) -> None:
         """An FMU may take a start value as a mere guess, as initial="approx" allows."""

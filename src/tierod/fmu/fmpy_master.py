@@ -1,6 +1,7 @@
 """FMPy's own master, `simulate_ssp`."""
 
 import io
+import threading
 from collections.abc import Mapping
 from contextlib import chdir, redirect_stdout
 from pathlib import Path
@@ -10,6 +11,7 @@ from fmpy.ssp.simulation import simulate_ssp
 from fmpy.ssp.ssd import Parameter, ParameterSet
 
 from tierod.errors import RunError
+from tierod.isolation.parent import isolated
 
 
 def simulate(file: Path, start: float, step: float, count: int, values: Mapping[str, float | str]) -> Any:
@@ -17,6 +19,8 @@ def simulate(file: Path, start: float, step: float, count: int, values: Mapping[
 
     FMPy ignores the package's parameter bindings, so values that are not built into the FMUs are given here.
     """
+    if threading.current_thread() is not threading.main_thread():  # FMPy changes the folder that all threads work in.
+        return isolated(simulate, file, start, step, count, values)
     parameters = ParameterSet(parameters=[Parameter(name=name, value=value) for name, value in values.items()])
     printed = io.StringIO()
     try:

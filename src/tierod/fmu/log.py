@@ -3,20 +3,16 @@
 import ctypes
 import logging
 from collections import deque
-from contextlib import suppress
 from functools import cache
-from importlib.resources import files as package_files
+from pathlib import Path
 from typing import Any
 from weakref import WeakValueDictionary
 
 import fmpy
 from fmpy import fmi2
 
-from tierod import files
-from tierod.errors import RunError, logger
-from tierod.toolchain.cache import digest, folder
-from tierod.toolchain.compiler import compile_library
-from tierod.toolchain.platforms import HOST
+from tierod.errors import logger
+from tierod.toolchain.host import host_library
 
 _logs: "WeakValueDictionary[int, Log]" = WeakValueDictionary()
 
@@ -47,19 +43,8 @@ def _sink(environment: int | None, status: int, message: bytes) -> None:
 
 @cache
 def _shim() -> Any:
-    source = package_files("tierod.fmu").joinpath("log_shim.c").read_text(encoding="utf-8")
-    shim = _loaded(compile_library(source, "log_shim", HOST))
-    ctypes.c_void_p.in_dll(shim, "sink").value = ctypes.cast(_sink, ctypes.c_void_p).value
+    source = Path(__file__).with_name("log_shim.c").read_text(encoding="utf-8")
+    shim = host_library(source, lambda: source)
+    for name, function in (("sink", _sink), ("print", ctypes.pythonapi.PyOS_vsnprintf)):
+        ctypes.c_void_p.in_dll(shim, name).value = ctypes.cast(function, ctypes.c_void_p).value
     return shim
-
-
-def _loaded(library: bytes) -> Any:
-    if HOST.system != "windows":
-        with files.workspace() as scratch:
-            return ctypes.CDLL(str(files.write(scratch / f"log_shim{HOST.extension}", library)))
-    # A loaded library cannot be deleted there, so all processes share one file.
-    file = folder() / "loaded" / f"{digest(library)[:16]}.dll"
-    if not file.exists() or file.read_bytes() != library:
-        with suppress(RunError):  # Another process has loaded it meanwhile.
-            files.write(file, library)
-    return ctypes.CDLL(str(file))

@@ -10,6 +10,7 @@ import polars as pl
 
 from tierod.arrays import Array
 from tierod.errors import InputError
+from tierod.forks import uses_polars
 from tierod.formats.cells import decimal_mark, numbers
 from tierod.formats.sheet import Column
 from tierod.formats.tables import columns_of, read_columns
@@ -27,6 +28,7 @@ class Entries:
     places: Sequence[str]  # Of each value in the file, row by row.
 
 
+@uses_polars
 def read_bench(source: Any, owner: str, ranks: Mapping[str, int]) -> tuple[dict[str, Entries], list[str]]:
     """The values of the arrays in `ranks`, which tells curves (1) from maps (2), and the columns left over.
 

@@ -3,6 +3,7 @@
 import csv
 import mmap
 import re
+import threading
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -40,6 +41,9 @@ class Layout:
     decimal: str
 
 
+_catching = threading.Lock()  # Python's filters of warnings are the same for all threads.
+
+
 def read_delimited(path: Path, is_key: Callable[[str], bool]) -> list[Column]:
     """`is_key` knows a name that the header should have, which tells it from the title rows above."""
     try:
@@ -49,6 +53,7 @@ def read_delimited(path: Path, is_key: Callable[[str], bool]) -> list[Column]:
         with (
             path.open("rb") as file,
             mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data,
+            _catching,
             warnings.catch_warnings(record=True, action="always") as complaints,
         ):
             columns = _read(data, path, is_key)

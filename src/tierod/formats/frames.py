@@ -7,10 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from tierod import files
+from tierod.forks import uses_polars
 
 SUFFIXES = (".csv", ".parquet")
 
 
+@uses_polars
 def save_columns(columns: Mapping[str, Any], path: Path, about: Mapping[str, Any]) -> None:
     """Every number is kept exactly, and NaN is an empty cell. Parquet keeps `about` as JSON, under `tierod`."""
     import polars as pl

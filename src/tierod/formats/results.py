@@ -7,6 +7,7 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from tierod import files
+from tierod.forks import uses_polars
 from tierod.formats.frames import as_text
 from tierod.formats.tables import read_table
 from tierod.master.result import Figure, Result
@@ -15,6 +16,7 @@ from tierod.model.variable import Variable
 SUFFIXES = (".csv", ".parquet", ".mat")
 
 
+@uses_polars
 def save_result(result: Result, path: str | PathLike[str], units: bool = False) -> None:
     """Every number is kept exactly. With `units`, a CSV's header has them, as in `yaw_rate [rad/s]`."""
     from tierod.formats.mat import write_mat

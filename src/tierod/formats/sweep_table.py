@@ -3,9 +3,11 @@
 from pathlib import Path
 
 from tierod.analysis.sweeps import Sweep
+from tierod.forks import uses_polars
 from tierod.formats.frames import save_columns
 
 
+@uses_polars
 def save_sweep(sweep: Sweep, path: Path) -> None:
     import polars as pl
 

@@ -12,6 +12,8 @@ import numpy as np
 
 from tierod.arrays import Array
 from tierod.errors import InputError, unknown
+from tierod.files import note_input
+from tierod.forks import uses_polars
 from tierod.formats.sampling import check_sampling
 from tierod.formats.sheet import Column, by_name, from_array
 from tierod.formats.times import in_seconds, increasing, is_time, time_column
@@ -78,7 +80,12 @@ class SignalTable:
 
 def read_table(path: str | PathLike[str], time: str | None = None) -> SignalTable:
     """CSV, Parquet, MAT or MDF. `time` names the time's column, if it has an unusual name."""
-    path = Path(path)
+    note_input(Path(path))
+    return _table_in(Path(path), time)
+
+
+@uses_polars
+def _table_in(path: Path, time: str | None) -> SignalTable:
     if path.suffix.lower() in (".mf4", ".mdf"):
         from tierod.formats.mdf import read_mdf
 

@@ -10,10 +10,8 @@ import numpy as np
 from tierod.arrays import Array
 from tierod.errors import RunError
 from tierod.fmu.archive import Fmu
-from tierod.fmu.instance import Instance
+from tierod.fmu.instance import Discarded, Instance
 from tierod.isolation.child import send
-
-_DISCARD, _TERMINATED = 2, 3  # An fmi2Status and an fmi2StatusKind.
 
 
 @dataclass(frozen=True)
@@ -40,34 +38,32 @@ class _Driver:
     def __init__(self, fmu: Fmu, script: Script, name: str = "the FMU") -> None:
         os.chdir(tempfile.gettempdir())  # Some FMUs write files where they run.
         self.script, self.time = script, float(script.times[0])
+        self.has_saved = False
         self.instance = Instance(name, fmu, self._announce)
-        self.call = self.instance.call
 
-    def _announce(self, method: str) -> None:
-        function = f"fmi2{method[0].upper()}{method[1:]}"
-        send(f"while loading or in {function}" if method == "instantiate" else f"in {function} at {self.time:g} s")
+    def _announce(self, function: str) -> None:
+        is_loading = function == "fmi2Instantiate"
+        send(f"while loading or in {function}" if is_loading else f"in {function} at {self.time:g} s")
 
     def start(self) -> Array:
         times = self.script.times
         self.time = float(times[0])
         # A little late, so that rounding cannot carry the last step past it.
-        self.call("setupExperiment", startTime=self.time, stopTime=times[-1] + 1e-6 * (times[-1] - times[0]))
-        self.call("enterInitializationMode")
-        self.set(0)
-        self.call("exitInitializationMode")
+        self.instance.enter(self.time, times[-1] + 1e-6 * (times[-1] - times[0]), self.inputs(0))
+        self.instance.leave()
         return self.get()
 
-    def set(self, row: int) -> None:
-        self.instance.set_all(dict(zip(self.script.inputs, self.script.values[row], strict=True)))
+    def inputs(self, row: int) -> dict[str, float]:
+        return dict(zip(self.script.inputs, self.script.values[row], strict=True))
 
     def get(self) -> Array:
         return np.array(list(self.instance.get_all(self.script.outputs).values()), float)
 
     def advance(self, end: float) -> None:
         try:
-            self.call("doStep", self.time, end - self.time, False)  # False: an earlier state may be restored.
+            self.instance.step(self.time, end - self.time, may_roll_back=self.has_saved)
         except RunError as error:
-            if getattr(error.__cause__, "status", None) == _DISCARD and self._has_ended():
+            if isinstance(error, Discarded) and self.instance.asks_to_stop():
                 raise _Ended(f"the FMU ended the simulation at {self.time:g} s") from error
             raise RunError(f"at {self.time:g} s, {error}") from error
         self.time = end
@@ -76,7 +72,7 @@ class _Driver:
         """From this row to the next, stopping at these shares of the way."""
         start, end = self.script.times[row : row + 2]
         self.time = start
-        self.set(row)
+        self.instance.set_all(self.inputs(row))
         for time in (*(start + share * (end - start) for share in shares), end):
             self.advance(time)
         return self.get()
@@ -85,14 +81,8 @@ class _Driver:
         return [self.step(row) for row in range(first, last)]
 
     def finish(self) -> None:
-        self.call("terminate")
+        self.instance.terminate()
         self.instance.free()
-
-    def _has_ended(self) -> bool:
-        try:
-            return bool(self.call("getBooleanStatus", _TERMINATED))
-        except RunError:
-            return False
 
 
 def plain(fmu: Fmu, script: Script) -> Array:
@@ -112,7 +102,7 @@ def after_reset(fmu: Fmu, script: Script) -> Array:
     driver = _Driver(fmu, script)
     driver.start()
     driver.run(0, script.steps)
-    driver.call("reset")
+    driver.instance.call("fmi2Reset")
     rows = [driver.start(), *driver.run(0, script.steps)]
     driver.finish()
     return np.array(rows)
@@ -122,16 +112,16 @@ def after_restore(fmu: Fmu, script: Script, serialise: bool = False) -> Array:
     """Saves the state half-way, runs to the end, and goes back to run the second half again."""
     driver, half = _Driver(fmu, script), script.steps // 2
     rows = [driver.start(), *driver.run(0, half)]
-    state = driver.call("getFMUstate")
+    state, driver.has_saved = driver.instance.save(), True
     if serialise:
-        content = driver.call("serializeFMUstate", state)
-        driver.call("freeFMUstate", state)
+        content = driver.instance.serialise(state)
+        driver.instance.free_state(state)
     driver.run(half, script.steps)
     if serialise:
-        state = driver.call("deSerializeFMUstate", content)
-    driver.call("setFMUstate", state)
+        state = driver.instance.deserialise(content)
+    driver.instance.restore(state)
     rows += driver.run(half, script.steps)
-    driver.call("freeFMUstate", state)
+    driver.instance.free_state(state)
     driver.finish()
     return np.array(rows)
 

@@ -70,9 +70,11 @@ def serve() -> None:
         try:
             _answer("result", function(*arguments))
         except TierodError as error:
-            _answer("error", (type(error), error.args, vars(error)))
+            _answer("error", error)
         except Exception as error:
-            _answer("error", (RunError, (f"{type(error).__name__}: {error}",), {"__notes__": [traceback.format_exc()]}))
+            unexpected = RunError(f"{type(error).__name__}: {error}")
+            unexpected.add_note(traceback.format_exc())
+            _answer("error", unexpected)
 
 
 class _Warnings(logging.Handler):

@@ -109,9 +109,7 @@ class Child:
                     on_message(message)
                 case "result", result:
                     return result  # type: ignore[no-any-return]
-                case "error", (kind, words, attributes):
-                    error = kind.__new__(kind)  # Its constructor may take other arguments than it keeps.
-                    error.args, error.__dict__ = words, attributes
+                case "error", error:
                     raise error
                 case "crash", how:
                     self._kill()

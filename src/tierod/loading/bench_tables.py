@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from tierod.errors import InputError, TierodError, warn
+from tierod.files import note_input
 from tierod.formats.titles import stated_unit, unit_in_name, warn_of_assumed
 from tierod.model.component import Component
 from tierod.model.layout import Node, options_of
@@ -153,4 +154,6 @@ def _read(start: Start, arrays: Mapping[str, _Array]) -> tuple[dict[str, "Entrie
     from tierod.formats.bench import read_bench
 
     source = Path(start.value) if isinstance(start.value, str | PathLike) else start.value
+    if isinstance(source, Path):
+        note_input(source)
     return read_bench(source, _owner(start), {name: len(each.shape) for name, each in arrays.items()})

@@ -1,12 +1,10 @@
 """Time from a count of ticks, so that it never drifts."""
 
-from copy import copy
 from fractions import Fraction
 from math import floor, isfinite, ulp
 
-import numpy as np
-
 from tierod.errors import InputError
+from tierod.master.records import Ticks
 
 MAX_TICKS = 10**12
 
@@ -16,28 +14,21 @@ def check_step(step: float) -> None:
         raise InputError(f"the step is {step:g} s, but must be finite and at least 1e-12 s")
 
 
-class Clock:
+class Clock(Ticks):
     """A tick of 0.001 s counts as 1/1000, which makes each time the nearest float."""
 
-    def __init__(self, origin: float, tick: float, last_tick: float | None = None) -> None:
+    def __init__(self, origin: float, tick: float, per_last_tick: float | None = None) -> None:
         if not isfinite(origin):
             raise InputError(f"the start time is {origin:g} s, but must be finite")
         ratio = Fraction(tick).limit_denominator(10**9)
-        self._ratio = ratio.as_integer_ratio() if abs(float(ratio) - tick) <= 2 * ulp(tick) else (tick, 1)
-        self.origin, self.tick, self.count, self.time = origin, tick, 0, float(origin)
-        self.array = np.array([origin, *self._ratio, tick, last_tick or tick], float)  # As the loop takes it.
-
-    def advance(self, ticks: int) -> None:
-        self.count += ticks
-        self.time, self.array[4] = self.origin + self.count * self._ratio[0] / self._ratio[1], self.tick
+        numerator, denominator = ratio.as_integer_ratio() if abs(float(ratio) - tick) <= 2 * ulp(tick) else (tick, 1)
+        super().__init__(origin, numerator, denominator, tick, 1 / tick, per_last_tick or 1 / tick, 0, origin)
 
     def with_tick(self, tick: float, time: float | None = None) -> "Clock":
-        return Clock(self.time if time is None else time, tick, self.array[4])
+        return Clock(self.time if time is None else time, tick, self.per_last_tick)
 
     def copy(self) -> "Clock":
-        other = copy(self)
-        other.array = self.array.copy()
-        return other
+        return Clock.from_buffer_copy(self)
 
     def ticks_to(self, time: float) -> tuple[int, bool]:
         """How many whole ticks lead to a stop time, and whether a shorter one must follow."""

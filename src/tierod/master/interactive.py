@@ -1,12 +1,11 @@
 """A simulation that its caller takes part in: it sets values between steps, and goes back to saved states."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
+from weakref import finalize
 
 from numpy.typing import NDArray
 
-from tierod.arrays import Array
 from tierod.errors import InputError
 from tierod.master.clock import Clock
 from tierod.master.network import Inlet
@@ -20,7 +19,7 @@ from tierod.values import coerce
 @dataclass(frozen=True)
 class Snapshot:
     owner: object
-    states: Mapping[str, Any]
+    states: object  # The key to the FMUs' states.
     arrays: list[NDArray[Any]]
     stepping: Stepping
     clock: Clock
@@ -33,6 +32,7 @@ class Interactive(Simulation):
     def _forget(self) -> None:
         self._epoch, self._pending, self._overridden = object(), dict[Port, float | str](), frozenset[Port]()
         self._admitted: dict[str, Inlet] = {}  # What has been set, and so is cut from any source.
+        self._sloped: set[Port] = set()  # Inputs that were cut, and may still have their source's slope.
 
     def set(self, name: str, value: Any) -> None:
         """Change an input or a tunable parameter from the next step on. A connected input is cut from its source."""
@@ -59,11 +59,11 @@ class Interactive(Simulation):
         for name, instance in self._instances.items():
             if not instance.description.restores_state:
                 raise InputError(f"{name} cannot save its state")
-        states = {name: instance.save() for name, instance in self._instances.items()}
+        self._memory.shared.no_rollback = False
         arrays = [each.copy() for each in (self._memory.slots, *self._stepping.history)]
-        return Snapshot(
+        snapshot = Snapshot(
             self._epoch,
-            states,
+            self._instances.save(),
             arrays,
             self._stepping,
             self._clock.copy(),
@@ -71,20 +71,22 @@ class Interactive(Simulation):
             dict(self._memory.texts),
             self._overridden,
         )
+        finalize(snapshot, self._instances.dropped.append, snapshot.states)
+        return snapshot
 
     def restore(self, snapshot: Snapshot) -> None:
         self._check_open()
         if snapshot.owner is not self._epoch:
             raise InputError("this state is of another simulation, or from before a reset")
-        for name, instance in self._instances.items():
-            instance.restore(snapshot.states[name])
+        self._instances.restore(snapshot.states)
         kept = list(self._memory.states.values())
         snapshot.arrays[0][kept] = self._memory.slots[kept]
         for array, saved in zip((self._memory.slots, *snapshot.stepping.history), snapshot.arrays, strict=True):
             array[:] = saved
         self._memory.texts.update(snapshot.texts)
         self._stepping, self._clock, self._overridden = snapshot.stepping, snapshot.clock.copy(), snapshot.overridden
-        self._pending, self._admitted, self._running = dict(snapshot.pending), {}, True
+        self._pending, self._admitted, self._sloped = dict(snapshot.pending), {}, set(snapshot.overridden)
+        self._go_on()
 
     def _admit(self, name: str, inlet: Inlet) -> None:
         ports = {link.target for link in inlet.links}
@@ -99,6 +101,7 @@ class Interactive(Simulation):
     def _override(self, ports: frozenset[Port]) -> None:
         self._check_open()
         links = [link for link in self.network.links if link.target not in ports]
+        self._sloped |= ports
         self._overridden, self._stepping = ports, self._plan(replace(self.network, links=links))
         self._stepping.forget(self._clock.count)
         self._admitted.clear()
@@ -106,11 +109,20 @@ class Interactive(Simulation):
     def _read(self, port: Port) -> Any:
         return self._pending[port] if port in self._pending else super()._read(port)
 
-    def _take(self, every: int, rows: Array, recording: Recording | None = None) -> int:
+    def _take(self, every: int, rows: int = 1, recording: Recording | None = None) -> int:
         if self._pending and self._running:
             self._running = False
-            for (member, name), value in self._pending.items():
-                self._instances[member].set(name, value)
+            for port, value in self._pending.items():
+                self._instances[port.element].set(port.name, value)
+                if port in self._sloped:
+                    self._sloped.remove(port)
+                    self._level(port)
             self._pending.clear()
             self._running = True
         return super()._take(every, rows, recording)
+
+    def _level(self, port: Port) -> None:
+        """Some FMUs keep an input's slope when its value is set."""
+        instance, variable = self._instances[port.element], self.network.variable(port)
+        if instance.description.takes_slopes and (variable.causality, variable.variability) == ("input", "continuous"):
+            instance.set_derivative(port.name, 0)

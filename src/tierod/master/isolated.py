@@ -58,7 +58,7 @@ def run_isolated(
 def _run(
     network: Network, method: Method, stop_time: float, interval: float | None, rows: Path, trail: Trail
 ) -> tuple[int, str]:
-    with Simulation(network, method, trail.mapped()) as simulation:
+    with Simulation(network, method, stop_time, trail.mapped()) as simulation:
         try:
             return len(simulation.run(stop_time, send, interval, partial(Recording, shared=rows)).time), ""
         except Failed as error:

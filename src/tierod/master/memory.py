@@ -1,5 +1,6 @@
 """The arrays that the programs of one simulation share."""
 
+import ctypes
 from collections.abc import Iterable
 from itertools import count
 from typing import Any
@@ -10,56 +11,65 @@ from tierod.arrays import Array
 from tierod.fmu.instance import ACCESS
 from tierod.master.network import Network
 from tierod.master.plan import Get, observation
+from tierod.master.records import Shared, Table
+from tierod.master.stimulus import Stimulus
 from tierod.ssp.wires import Port
 
 
 class Memory:
     """Slots hold every output's latest value. A member's outputs of one type lie side by side, for one call to fill.
 
-    `trail` always holds the number of the member that is being called, and the time.
+    `last_call` always holds the number of the member that is being called, and the time.
     """
 
-    def __init__(self, network: Network, trail: Array | None = None) -> None:
+    def __init__(self, network: Network, last_call: Array | None = None) -> None:
         self.network, free, stimulus = network, count(), network.stimulus
-        gets = (call for call in observation(network).calls if isinstance(call, Get))
-        groups = self.grouped(Port(get.member, name) for get in gets for name in get.outputs)
+        self.numbers = {name: number for number, name in enumerate(network.members)}
+        self.reads = {call.member: call for call in observation(network).calls if isinstance(call, Get)}
+        groups = self.grouped(Port(get.member, name) for get in self.reads.values() for name in get.outputs)
         self.places = {port: next(free) for group in groups for port in group}
         self.guesses = {link.source: next(free) for link in network.links}
         self.states = {member: next(free) for member in network.members}  # Each holds the address of a saved state.
         self.converted = {name: next(free) for name, each in network.signals.items() if each.link.converts}
-        # A column of the stimulus has two slots, for the end of a step and for its start.
-        names = sorted(stimulus.columns, key=lambda name: stimulus.variables[name].variability != "continuous")
-        self.continuous = sum(stimulus.variables[name].variability == "continuous" for name in names)
-        self.sampled = next(free)
-        self.places |= {Port("", name): self.sampled + 2 * column for column, name in enumerate(names)}
-        # Last comes room for the values and the slopes of one call.
-        self.scratch, self.width = self.sampled + 2 * len(names), len(network.links) + 1
-        self.slots = np.zeros(self.scratch + 2 * self.width)
-        self.integers = np.zeros(len(self.places) + self.width, np.int32)
-        self.orders = np.ones(self.width, np.int32)
+        continuous = [name for name in stimulus.columns if stimulus.variables[name].variability == "continuous"]
+        names, sampled = list(dict.fromkeys([*continuous, *stimulus.columns])), next(free)
+        self.places |= {Port("", name): sampled + 2 * column for column, name in enumerate(names)}
+        self.slots = np.zeros(sampled + 2 * len(names))
+        self._first_slot = self.slots.ctypes.data
+        self.orders = (ctypes.c_int * len(network.links))(*[1] * len(network.links))  # Of the inputs' derivatives.
         self.texts: dict[Port, Any] = {}
         self.recorded = {
             name: self.converted.get(name, self.places[each.link.source]) for name, each in network.signals.items()
         }
-
-        tables = dict.fromkeys(
-            link.relabelling for link in (*network.links, *(each.link for each in network.signals.values()))
+        self.columns = np.array(list(self.recorded.values()), np.int64)
+        self.last_call = np.zeros(2) if last_call is None else last_call
+        self._names, self._table = names, Table(columns=len(names), continuous=len(continuous))
+        self._table.slots = self.address(sampled)
+        self.load(stimulus)
+        self.shared = Shared(
+            slots=self._first_slot,
+            slot_count=len(self.slots),
+            columns=self.columns.ctypes.data,
+            column_count=len(self.columns),
+            table=ctypes.addressof(self._table),
+            last_call=self.last_call.ctypes.data,
         )
-        self.tables = dict(zip(tables, np.cumsum([0, *map(len, tables)]).tolist(), strict=False))
-        relabellings = np.array([pair for table in tables for pair in table], float).reshape(-1, 2)
-        inputs = np.empty((len(stimulus.time), len(names)))
-        for column, name in enumerate(names):
-            inputs[:, column] = stimulus.columns[name]
-        self.trail = np.zeros(2) if trail is None else trail
-        self._constant = relabellings, np.array(stimulus.time, float), inputs, self.trail
-        self.columns = np.array(list(self.recorded.values()), np.uint64)
         self.watch([])
+
+    def load(self, stimulus: Stimulus) -> None:
+        """One that has the network's columns."""
+        self.stimulus, self._times = stimulus, np.array(stimulus.time, float)
+        self._inputs = np.empty((len(self._times), len(self._names)))
+        for column, name in enumerate(self._names):
+            self._inputs[:, column] = stimulus.columns[name]
+        table = self._table
+        table.times, table.values, table.rows = self._times.ctypes.data, self._inputs.ctypes.data, len(self._times)
 
     def watch(self, ports: Iterable[Port]) -> None:
         """From now on, a run ends when one of these is not finite."""
         self.watched = list(ports)
-        places = np.array([self.places[port] for port in self.watched], np.uint64)
-        self.arrays = (self.slots, self.integers, self.columns, places, *self._constant)
+        self._watched = np.array([self.places[port] for port in self.watched], np.int64)
+        self.shared.watched, self.shared.watched_count = self._watched.ctypes.data, len(self.watched)
 
     def value(self, port: Port) -> float:
         return self.slots.item(self.places[port])
@@ -74,4 +84,4 @@ class Memory:
         return list(groups.values())
 
     def address(self, place: int) -> int:
-        return self.slots.ctypes.data + place * self.slots.itemsize
+        return self._first_slot + place * self.slots.itemsize

@@ -22,14 +22,16 @@ class Method:
     tolerance: float | None = None
     iterate: bool = False
     component_steps: Mapping[str, float] = field(default_factory=dict)
+    fmu_tolerance: float | None = None  # For the FMUs' own solvers. Without it, each gets the one that it declares.
 
     def __post_init__(self) -> None:
         for step in (self.step, *self.component_steps.values()):
             check_step(step)
         if self.master not in plan.ALGORITHMS:
             raise InputError(unknown("there is no such master here as", self.master, plan.ALGORITHMS))
-        if self.tolerance is not None and not (isfinite(self.tolerance) and 1e-14 <= self.tolerance < 1):
-            raise InputError(f"the tolerance is {self.tolerance:g}, but must be from 1e-14 to below 1")
+        for name, value in (("tolerance", self.tolerance), ("FMUs' tolerance", self.fmu_tolerance)):
+            if value is not None and not (isfinite(value) and 1e-14 <= value < 1):
+                raise InputError(f"the {name} is {value:g}, but must be from 1e-14 to below 1")
         if self.iterate and self.master != "gauss-seidel":
             raise InputError("only the master gauss-seidel iterates")
 

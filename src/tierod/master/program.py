@@ -1,168 +1,202 @@
-"""A plan as the arrays that the loop runs."""
+"""A plan as compiled code and its data."""
 
 import ctypes
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from functools import cache
+from itertools import groupby
 
 import numpy as np
 
 from tierod.errors import RunError
 from tierod.fmu.instance import Instance
-from tierod.master import loop
+from tierod.master.compiled import tick_function
+from tierod.master.listing import Listing
 from tierod.master.memory import Memory
 from tierod.master.network import Link
-from tierod.master.plan import Coupling, Feed, Get, Input, Plan, Restore, Sample, Save, Step
+from tierod.master.plan import Call, Coupling, Feed, Get, Input, Plan, Restore, Sample, Save, Step
+from tierod.master.records import ERROR, Code
 from tierod.ssp.wires import Port
 
-_Callback = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p)
+_Callback = ctypes.CFUNCTYPE(ctypes.c_int)
 
 
 class Program:
     def __init__(self, plan: Plan, instances: Mapping[str, Instance], memory: Memory) -> None:
         self._instances, self._memory, self._periods = instances, memory, plan.periods
-        self._numbers = {name: number for number, name in enumerate(instances)}
-        self.calls: list[tuple[str, str]] = []  # The member and the function of each part of each operation.
-        self._operations: list[dict[str, int]] = []
-        self._transfers: list[dict[str, float]] = []
-        self._kept: list[object] = []  # The loop holds only their addresses.
-        for call in plan.calls:
-            match call:
-                case Step(member):
-                    self._extend(member, 1, "fmi2DoStep", step=instances[member].address("fmi2DoStep"))
-                case Get(member, outputs):
-                    for ports in memory.grouped(Port(member, name) for name in outputs):
-                        self._get(ports)
-                case Feed(_, inputs, early):
-                    # Those with slopes go first, so that both calls share one list of references.
-                    by_port = {
-                        each.link.target: each
-                        for each in sorted(inputs, key=lambda each: each.coupling == Coupling.HOLD)
-                    }
-                    for ports in memory.grouped(by_port):
-                        self._feed(ports, [by_port[port] for port in ports], {"phase": 0} if early else {})
-                case Sample(member) if memory.network.stimulus.columns:
-                    self._add(member, "", kind=loop.SAMPLE, first=memory.sampled, count=memory.continuous)
-                case Save(member):
-                    self._add(member, "fmi2GetFMUstate", kind=loop.SAVE, values=memory.address(memory.states[member]))
-                case Restore(member):
-                    self._add(member, "fmi2SetFMUstate", kind=loop.RESTORE, first=memory.states[member])
-        if memory.converted and any(isinstance(call, Get) for call in plan.calls):
-            self._add("", "", kind=loop.CONVERT, first=len(self._transfers), count=len(memory.converted))
-            for name, place in memory.converted.items():
-                link = memory.network.signals[name].link
-                self._transfer(link, source=memory.places[link.source], target=place)
-        self.operations = _table(self._operations, loop.OPERATION)
-        self.transfers = _table(self._transfers, loop.TRANSFER)
-        self._sources = np.array([each["origin"] for each in self._transfers], np.uint64)
+        self._listing = listing = Listing()
+        self._handles: dict[int, str] = {}  # The words that hold a member's instance.
+        self._functions: dict[int, tuple[str, str]] = {}  # Those that hold one of its functions.
+        self._histories: dict[int, Link] = {}  # Those at which a link's history starts.
+        self._kept: list[object] = []  # The code has only their addresses.
+        calls = (call for call in plan.calls if not _is_idle(call, memory))
+        for (member, early), group in groupby(calls, lambda call: (call.member, getattr(call, "early", False))):
+            self._begin(member, early)
+            for call in group:
+                self._print(call)
+        for name, place in memory.converted.items() if any(isinstance(call, Get) for call in plan.calls) else ():
+            link = memory.network.signals[name].link
+            listing.begin_block()
+            listing.add(f"*{self._slot(place)} = {self._carried(link, memory.places[link.source])};")
+        self.words = np.array(listing.words, np.uint64)
+        self.code = Code(tick_function(listing.source()), self.words.ctypes.data, len(self.words))
+        self.bind()
+
+    def bind(self) -> None:
+        """Take the addresses of the instances as they are now."""
+        instances = self._instances
+        address = cache(lambda member, function: instances[member].address(function))
+        self.words[list(self._handles)] = [instances[member].handle for member in self._handles.values()]
+        functions = {word: call for word, call in self._functions.items() if call[1]}
+        self.words[list(functions)] = [address(*call) for call in functions.values()]
 
     def forget(self, tick: int = 0) -> None:
         """Start every link's history at its source's present value."""
-        links = self.transfers
-        links["last"] = self._memory.slots[self._sources] * links["factor"] + links["offset"]
-        links["last_slope"], links["last_tick"] = 0, tick
+        reals = self.words.view(float)
+        for word, link in self._histories.items():
+            reals[word : word + 3] = link.carry(self._memory.value(link.source)), 0, tick
+
+    def call_at(self, address: int) -> tuple[str, str] | None:
+        """The member and the function whose word lies there, if it is one of this program's."""
+        return self._functions.get((address - self.words.ctypes.data) // self.words.itemsize)
+
+    def _begin(self, member: str, early: bool) -> None:
+        listing, self._member, self._period = self._listing, member, self._periods.get(member, 1)
+        listing.begin_block()
+        if self._period != 1:
+            phase = 0 if early else self._period - 1
+            listing.add(f"if (clock->count % {listing.whole(self._period)} != {listing.whole(phase)}) return 0;")
+        if member:
+            listing.add(f"shared->last_call[0] = {listing.real(self._memory.numbers[member])};")
+            self._handles[len(listing.words)] = member
+            listing.add(f"void *instance = {listing.word()}.address;")
+
+    def _print(self, call: Call) -> None:
+        listing, memory = self._listing, self._memory
+        match call:
+            case Step():
+                self._step()
+            case Get(member, outputs):
+                for ports in memory.grouped(Port(member, name) for name in outputs):
+                    self._get(ports)
+            case Feed(_, inputs):
+                # Those with slopes go first, so that both calls share one list of references.
+                inputs = sorted(inputs, key=lambda each: each.coupling == Coupling.HOLD)
+                by_port = {each.link.target: each for each in inputs}
+                for ports in memory.grouped(by_port):
+                    self._set(ports, [by_port[port] for port in ports])
+            case Sample():
+                listing.add(f"sample(shared->table, {listing.whole(self._period)}, clock);")
+            case Save(member):
+                listing.call(self._function("fmi2GetFMUstate"), "state", "instance", self._slot(memory.states[member]))
+            case Restore(member):
+                state = f"*(void **){self._slot(memory.states[member])}"
+                listing.call(self._function("fmi2SetFMUstate"), "state", "instance", state)
+
+    def _step(self) -> None:
+        start, length = "clock->time", "clock->tick"
+        if self._period != 1:
+            period = self._listing.whole(self._period)
+            start, length = f"time_at(clock, clock->count + 1 - {period})", f"clock->tick * {period}"
+        arguments = "instance", start, length, "shared->no_rollback"
+        self._listing.call(self._function("fmi2DoStep"), "step", *arguments, excused="stops(shared, status)")
 
     def _get(self, ports: Sequence[Port]) -> None:
-        memory, access, member = self._memory, self._memory.access(ports[0]), ports[0].element
-        first = memory.places[ports[0]]
+        listing, memory, access = self._listing, self._memory, self._memory.access(ports[0])
         if access == "String":
-            instance = self._instances[member]
-            self._in_python(member, lambda: memory.texts.update({port: instance.get(port.name) for port in ports}), {})
-        elif access == "Real":
-            where = {
-                "read_references": self._references(ports),
-                "read_count": len(ports),
-                "read_values": memory.address(first),
-            }
-            self._extend(member, 2, "fmi2GetReal", read=self._instances[member].address("fmi2GetReal"), **where)
-        else:
-            self._add(
-                member,
-                "fmi2Get" + access,
-                ports,
-                kind=loop.GET_INTEGER,
-                values=memory.integers.ctypes.data,
-                first=first,
-            )
-
-    def _feed(self, ports: Sequence[Port], inputs: Sequence[Input], timing: dict[str, Any]) -> None:
-        memory, member, access = self._memory, ports[0].element, self._memory.access(ports[0])
-        instance = self._instances[member]
-        if access == "String":
-            sources = {each.link.target.name: each.link.source for each in inputs}
-            self._in_python(
-                member,
-                lambda: instance.set_all({name: memory.texts.get(port, "") for name, port in sources.items()}),
-                timing,
-            )
+            instance, texts = self._instances[self._member], memory.texts
+            self._in_python(lambda: texts.update({port: instance.get(port.name) for port in ports}))
             return
-        fields = {"kind": loop.SET_INTEGER, "values": memory.integers.ctypes.data}
+        function, references = self._function("fmi2Get" + access), self._references(ports)
+        count, slots = listing.whole(len(ports)), self._slot(memory.places[ports[0]])
         if access == "Real":
-            fields = {
-                "kind": loop.SET_REAL,
-                "values": memory.address(memory.scratch),
-                "slope_function": instance.address("fmi2SetRealInputDerivatives"),
-                "slope_count": sum(each.coupling != Coupling.HOLD for each in inputs),
-                "orders": memory.orders.ctypes.data,
-                "slopes": memory.address(memory.scratch + memory.width),
-            }
-        self._add(member, "fmi2Set" + access, ports, first=len(self._transfers), **fields, **timing)
-        for place, each in enumerate(inputs, memory.scratch):
-            source = each.link.source
-            at_start = not source.element and not each.ahead
-            slot = memory.guesses[source] if each.guessed else memory.places[source] + at_start
-            rate = {"period": self._periods.get(source.element, 1), "ahead": each.ahead}
-            self._transfer(
-                each.link, coupling=each.coupling, source=slot, target=place, slope=place + memory.width, **rate
-            )
+            listing.call(function, "access", "instance", references, count, slots)
+        else:
+            integers = self._array((ctypes.c_int * len(ports))())
+            listing.call(function, "access", "instance", references, count, integers)
+            listing.add(f"widen({integers}, {count}, {slots});")
 
-    def _transfer(self, link: Link, **fields: float) -> None:
-        table = {"table": self._memory.tables[link.relabelling], "entries": len(link.relabelling)}
-        self._transfers.append(
-            {
-                "origin": self._memory.places[link.source],
-                "factor": link.factor,
-                "offset": link.offset,
-                **table,
-                **fields,
-            }
-        )
+    def _set(self, ports: Sequence[Port], inputs: Sequence[Input]) -> None:
+        listing, access = self._listing, self._memory.access(ports[0])
+        if access == "String":
+            instance, texts = self._instances[self._member], self._memory.texts
+            sources = {each.link.target.name: each.link.source for each in inputs}
+            self._in_python(lambda: instance.set_all({name: texts.get(port, "") for name, port in sources.items()}))
+            return
+        sloped = sum(each.coupling != Coupling.HOLD for each in inputs)
+        values = self._room("double" if access == "Real" else "int", len(ports))
+        slopes = self._room("double", sloped) if sloped else ""
+        for place, each in enumerate(inputs):
+            self._transfer(each, f"{values} + {place}", f"{slopes} + {place}")
+        references = self._references(ports)
+        listing.call(self._function("fmi2Set" + access), "access", "instance", references, len(ports), values)
+        if sloped:
+            function, orders = self._function("fmi2SetRealInputDerivatives"), self._array(self._memory.orders)
+            listing.call(function, "set_slopes", "instance", references, sloped, orders, slopes)
 
-    def _in_python(self, member: str, action: Callable[[], None], timing: dict[str, Any]) -> None:
+    def _transfer(self, given: Input, start: str, slope: str) -> None:
+        """Works out an input's value at the start of the step, and its slope."""
+        listing, link, source = self._listing, given.link, given.link.source
+        at_start = not source.element and not given.ahead
+        place = self._memory.guesses[source] if given.guessed else self._memory.places[source] + at_start
+        value = self._carried(link, place)
+        match given.coupling:
+            case Coupling.HOLD:
+                listing.add(f"*({start}) = {value};")
+            case Coupling.SPAN:
+                first, period = self._carried(link, place + 1), listing.whole(self._period)
+                listing.add(f"span({first}, {value}, {period}, clock, {start}, {slope});")
+            case Coupling.RESAMPLE:
+                periods = f"{listing.whole(self._periods[source.element])}, {listing.whole(self._period)}"
+                past = self._history(link)
+                listing.add(f"resample({past}, {value}, {given.ahead:d}, {periods}, clock, {start}, {slope});")
+            case _:
+                listing.add(f"{given.coupling.name.lower()}({self._history(link)}, {value}, clock, {start}, {slope});")
+
+    def _carried(self, link: Link, place: int) -> str:
+        listing, value = self._listing, f"*{self._slot(place)}"
+        if link.relabelling:
+            pairs = [number for pair in link.relabelling for number in pair]
+            table = self._array((ctypes.c_double * len(pairs))(*pairs))
+            return f"relabel({value}, {table}, {listing.whole(len(link.relabelling))})"
+        return f"{value} * {listing.real(link.factor)} + {listing.real(link.offset)}" if link.converts else value
+
+    def _in_python(self, action: Callable[[], None]) -> None:
         """Strings are rare, and live only until an FMU's next call, so Python copies them."""
+        instance = self._instances[self._member]
 
-        def call(instance: int) -> int:
+        def call() -> int:
             try:
                 action()
             except RunError as error:
-                self._instances[member].note(str(error))
-                return 3
+                instance.note(str(error))
+                return ERROR
             return 0
 
         self._kept.append(callback := _Callback(call))
-        self._add(member, "", kind=loop.IN_PYTHON, **timing)
-        self._operations[-1]["function"] = ctypes.cast(callback, ctypes.c_void_p).value or 0
+        self._listing.call(self._function("", ctypes.cast(callback, ctypes.c_void_p).value or 0), "python")
 
-    def _add(self, member: str, function: str, ports: Sequence[Port] = (), **fields: int) -> None:
-        period = self._periods.get(member, 1)
-        operation = {"period": period, "phase": period - 1, "member": self._numbers.get(member, 0), "count": len(ports)}
-        if function:
-            operation |= {"function": self._instances[member].address(function), "references": self._references(ports)}
-        self.calls += [(member, function), *[(member, "")] * (loop.PARTS - 1)]
-        self._operations.append(operation | {"instance": self._instances[member].handle if member else 0} | fields)
+    def _function(self, name: str, address: int = 0) -> str:
+        self._functions[len(self._listing.words)] = self._member, name
+        return self._listing.word(address)
 
-    def _extend(self, member: str, part: int, function: str, **fields: int) -> None:
-        """Joins the member's last operation where it can, since the loop's cost is mostly by the operation."""
-        last, later = self._operations[-1:], self.calls[part - loop.PARTS :]
-        if not (last and last[0]["phase"] == last[0]["period"] - 1 and set(later) == {(member, "")}):
-            self._add(member, "")
-        self._operations[-1] |= fields
-        self.calls[part - loop.PARTS] = member, function
+    def _history(self, link: Link) -> str:
+        self._histories[len(self._listing.words)] = link
+        return f"(History *){self._room('double', 3)}"
 
-    def _references(self, ports: Sequence[Port]) -> int:
-        numbers = [self._instances[port.element].description.references[port.name] for port in ports]
-        self._kept.append(references := np.array(numbers, np.uint32))
-        return int(references.ctypes.data)
+    def _room(self, kind: str, count: int) -> str:
+        first, *_ = [self._listing.word() for _ in range(count)]
+        return f"({kind} *)&{first}"
+
+    def _slot(self, place: int) -> str:
+        return self._listing.word(self._memory.address(place)) + ".slot"
+
+    def _references(self, ports: Sequence[Port]) -> str:
+        return self._array(self._instances[self._member].references([port.name for port in ports]))
+
+    def _array(self, array: "ctypes.Array[ctypes.c_int] | ctypes.Array[ctypes.c_double]") -> str:
+        self._kept.append(array)
+        return self._listing.word(ctypes.addressof(array)) + ".address"
 
 
-def _table(rows: Sequence[Mapping[str, float]], record: np.dtype[Any]) -> Any:
-    return np.array([tuple(row.get(name, 0) for name in record.names or ()) for row in rows], record)
+def _is_idle(call: Call, memory: Memory) -> bool:
+    return isinstance(call, Sample) and not memory.network.stimulus.columns

@@ -11,12 +11,11 @@ import numpy as np
 from tierod import __version__
 from tierod.master.method import Method
 from tierod.master.network import Network
-from tierod.ssp.wires import Port
 from tierod.units import Unit
 
 
-def provenance(network: Network, method: Method, values: dict[Port, float | str] | None = None) -> dict[str, Any]:
-    """As JSON holds it. `values` are start values beyond the network's."""
+def provenance(network: Network, method: Method) -> dict[str, Any]:
+    """As JSON holds it."""
     members = network.members.items()
     # Only the file's name is kept, whichever slashes its path has.
     file_names = {fmu: PureWindowsPath(fmu.name).name for fmu in {each.fmu for _, each in members}}
@@ -26,7 +25,7 @@ def provenance(network: Network, method: Method, values: dict[Port, float | str]
     return {
         "tierod": __version__,
         "fmus": fmus,
-        "parameters": {network.label(port): value for port, value in (network.starts | (values or {})).items()},
+        "parameters": {network.label(port): value for port, value in network.starts.items()},
         "inputs": {
             name: hashlib.sha256(np.array([stimulus.time, column], "<f8").tobytes()).hexdigest()
             for name, column in stimulus.columns.items()

@@ -42,6 +42,8 @@ class Recording:
 
     def keep(self, rows: int) -> None:
         """The first rows of the last room are filled."""
+        if rows:
+            self.last_row = self.room(rows)[-1].copy()
         try:
             if self._file:
                 self._file.write(self._table[:rows].data)
@@ -49,6 +51,10 @@ class Recording:
         except OSError as error:
             raise RunError(f"cannot keep the result in a scratch file: {error.strerror}") from error
         self.count += rows
+
+    def add(self, row: Array) -> None:
+        self.room(1)[0] = row
+        self.keep(1)
 
     def table(self) -> Array:
         """A long one stays on disk, and is read as it is used."""

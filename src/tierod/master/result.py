@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from tierod.arrays import Array
-from tierod.errors import RunError, unknown
+from tierod.errors import Portable, RunError, unknown
 from tierod.master.recording import block_rows, blocks
 from tierod.model.variable import Variable
 
@@ -92,7 +92,12 @@ class Result(Mapping[str, Array]):
 
     def to_pandas(self) -> Any:
         """A pandas data frame, with the units in its `attrs`."""
-        frame = import_module("pandas").DataFrame({each.name: each.to_numpy() for each in self.to_frame()})
+        frame = import_module("pandas").DataFrame(
+            {
+                name: self[name].astype(float if each.type == "Real" else np.int64)
+                for name, each in self.variables.items()
+            }
+        )
         frame.attrs["units"] = self.units
         return frame
 
@@ -105,7 +110,7 @@ class Failed(RunError):
         self.result = result
 
 
-class Interrupted(KeyboardInterrupt):
+class Interrupted(Portable, KeyboardInterrupt):
     """Ctrl-C ended the run. `result` has the rows up to then."""
 
     def __init__(self, message: str, result: Result) -> None:

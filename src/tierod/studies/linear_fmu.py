@@ -30,9 +30,12 @@ def from_fmu(network: Network, inputs: Sequence[str], outputs: Sequence[str], at
     fixed = [each for each in states if variables[each].start is None]
     if fixed and not (dynamics.exact and time == times.start_time):
         raise InputError(f"the state '{fixed[0]}' of {name} cannot be set: {INSTEAD}")
-    with Simulation(replace(network, recorded=[]), Method(times.step, times.start_time)) as simulation:
+    with Simulation(
+        replace(network, recorded=[]), Method(times.step, times.start_time), max(time, times.stop_time)
+    ) as simulation:
         if time > times.start_time:
             simulation.advance(time - times.start_time)
+        simulation.check_not_stopped()
         x0, u0, y0 = (np.array([simulation.get(each) for each in names]) for names in (states, inputs, outputs))
     point = {key: value for key, value in zip([*states, *inputs], [*x0, *u0], strict=True) if key not in fixed}
     slopes = dynamics.slopes(time, {**member.starts, **point}, [*dynamics.rates.values(), *outputs], states + inputs)

@@ -76,8 +76,9 @@ def _taken_over(network: Network, input: str, outside: Sequence[str], method: Me
     target = None if input in outside else network.settable(input).links[0].target
     feed = next((link for link in network.links if link.target == target), None)
     recorded = [*outside, network.label(feed.source)] if feed else outside
-    with Simulation(replace(network, recorded=list(dict.fromkeys(recorded))), method) as simulation:
+    with Simulation(replace(network, recorded=list(dict.fromkeys(recorded))), method, at + method.step) as simulation:
         result = simulation.run(at)
+        simulation.check_not_stopped()
         columns = {name: np.array(result[name]) for name in outside}
         if feed:
             columns[input] = np.array(feed.carry(result[network.label(feed.source)]))

@@ -89,8 +89,9 @@ class SteppedSine:
         swing = self.centre + self.amplitude * np.sin(2 * np.pi * frequency * since)
         columns[self.column] = np.where(since > 0, swing, columns[self.column])
         network = replace(self.network, stimulus=Stimulus(time, columns, lead_in.variables), recorded=self.responses)
-        with Simulation(network, Method(step, time[0])) as simulation:
+        with Simulation(network, Method(step, time[0]), time[-1]) as simulation:
             result = simulation.run(time[-1])
+            simulation.check_not_stopped()
         signals = np.column_stack([result[name][-2 * window - 1 :] for name in self.responses])
         if not (finite := np.isfinite(signals).all(axis=0)).all():
             raise RunError(f"{self.responses[int(finite.argmin())]} is not finite")

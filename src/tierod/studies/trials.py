@@ -10,6 +10,7 @@ import numpy as np
 from tierod.analysis.fitting import Model
 from tierod.arrays import Array
 from tierod.errors import RunError, TierodError
+from tierod.fmu.library import is_spoilt
 from tierod.master.method import Method
 from tierod.master.network import Network
 from tierod.master.simulation import Simulation
@@ -27,7 +28,7 @@ class Trials:
         last = max(clock[-1] for clock in self._clocks.values())
         self._stop_time = method.start_time + ceil((last - method.start_time) / method.step - 1e-6) * method.step
         self._simulation: Simulation | None = None
-        self._timing, self.count, self.failed = "", 0, 0
+        self._timed, self.count, self.failed = dict[str, Network](), 0, 0
 
     def models(self, timing: str | None, start: Array) -> dict[str, Model]:
         """One for the timing that is given, or for each that can make a difference."""
@@ -60,18 +61,21 @@ class Trials:
             return self._run(timing, values)
         except TierodError:
             self.failed += 1
-            self.close()  # Not every FMU can be reset after an error.
+            if any(is_spoilt(member.fmu) for member in self._network.members.values()):
+                raise
             return np.full((len(self._time), len(self._network.signals)), np.nan)
 
     def _run(self, timing: str, values: Array) -> Array:
-        named = dict(zip(self._names, values.tolist(), strict=True))
-        if self._simulation and timing == self._timing:
-            self._simulation.reset(named)
+        if timing not in self._timed:
+            self._timed[timing] = replace(self._network, stimulus=self._network.stimulus.timed(timing))
+        network = self._timed[timing].with_starts(dict(zip(self._names, values.tolist(), strict=True)))
+        if self._simulation:
+            self._simulation.start(network, self._stop_time)
         else:
-            self.close()
-            network = replace(self._network, stimulus=self._network.stimulus.timed(timing)).with_starts(named)
-            self._timing, self._simulation = timing, Simulation(network, self._method)
+            self._simulation = Simulation(network, self._method, self._stop_time)
         result = self._simulation.run(self._stop_time)
+        if self._simulation.stopped and result.time[-1] < self._time[-1]:
+            raise RunError(f"{self._simulation.stopped}, before the log ends: give a --stop-time")
         # A channel that was logged at a rate of its own is sampled and joined up here just as it was there.
         samples = ((clock, np.interp(clock, result.time, result[name])) for name, clock in self._clocks.items())
         return np.column_stack([np.interp(self._time, *each) for each in samples])

@@ -13,8 +13,9 @@ from pathlib import Path
 
 from tierod.errors import RunError
 from tierod.files import workspace, write
+from tierod.isolation.child import unhurried
 from tierod.toolchain.cache import cached, digest, folder
-from tierod.toolchain.platforms import Platform
+from tierod.toolchain.platforms import HOST, Platform
 
 _TARGETS = {"windows": "{}-windows-gnu", "linux": "{}-linux-gnu.2.17", "darwin": "{}-macos.11.0"}
 
@@ -68,23 +69,46 @@ def compile_libraries(source: str, name: str, platforms: Sequence[Platform], dat
     return {each: parts[0] if len(parts) == 1 else _universal(parts) for each, parts in slices.items()}
 
 
-def _zig(target: str, flags: list[str], inputs: dict[str, bytes], output: str, again: bool = True) -> bytes:
+def compile_freestanding(source: str) -> bytes:
+    """A library for this machine that needs no C library, so that Zig has none to prepare."""
+    target = _TARGETS[HOST.system].format(*HOST.machines).replace("linux-gnu.2.17", "linux-none")
+    linking = ["-dynamic", "-OReleaseFast", "-fstrip", "-fno-compiler-rt", "-fno-ubsan-rt", "-femit-bin=library"]
+    flags = [*_FLAGS, "-ffreestanding", "-fno-strict-aliasing", "-w"]
+    words = ["build-lib", "-target", target, "-mcpu=baseline", *linking, "-cflags", *flags, "--", "library.c"]
+    return _run_zig(words, target, {"library.c": source.encode()}, "library")
+
+
+def _zig(target: str, flags: list[str], inputs: dict[str, bytes], output: str) -> bytes:
+    headers = package_folder("fmpy") / "c-code"
+    words = ["cc", "-target", target, *_FLAGS, "-I", str(headers), *inputs, *flags, "-o", output]
+    return _run_zig(words, target, inputs, output)
+
+
+def _run_zig(words: list[str], target: str, inputs: dict[str, bytes], output: str, again: bool = True) -> bytes:
     zig = package_folder("ziglang") / ("zig.exe" if os.name == "nt" else "zig")
     # Zig keys its C libraries, a minute's work for Windows, on the path to its own sources, and spells that path
     # relative to the working directory if it lies below. It never lies below a new folder.
-    with workspace() as scratch:
+    with unhurried(), workspace() as scratch:
         for name, content in inputs.items():
             Path(scratch, name).write_bytes(content)
-        headers = package_folder("fmpy") / "c-code"
-        command = [str(zig), "cc", "-target", target, *_FLAGS, "-I", str(headers), *inputs, *flags, "-o", output]
         libraries = _zig_cache()
         caches = {"ZIG_GLOBAL_CACHE_DIR": str(libraries), "ZIG_LOCAL_CACHE_DIR": str(Path(scratch, "cache"))}
-        done = subprocess.run(command, cwd=scratch, env=os.environ | caches, capture_output=True, errors="replace")
+        try:
+            done = subprocess.run(
+                [zig, *words], cwd=scratch, env=os.environ | caches, capture_output=True, errors="replace"
+            )
+        except OSError as error:
+            raise RunError(
+                f"the C compiler {zig} cannot start ({error.strerror}): install the package ziglang again, "
+                "or ask for that program to be allowed"
+            ) from error
         if done.returncode and again and (str(libraries) in done.stderr or "cache" in done.stderr.lower()):
             write(libraries / "damaged", b"")
-            return _zig(target, flags, inputs, output, again=False)
+            return _run_zig(words, target, inputs, output, again=False)
         if done.returncode:
-            raise RunError(f"compiling for {target} failed: {done.stderr.strip()[-2000:]}")
+            raise RunError(
+                f"compiling for {target} failed: {done.stderr.strip()[-2000:] or f'exit status {done.returncode}'}"
+            )
         return Path(scratch, output).read_bytes()
 
 

@@ -1,0 +1,51 @@
+"""An FMU's binary, loaded into this process."""
+
+import ctypes
+from contextlib import chdir
+from typing import Any
+
+import fmpy
+
+from tierod.errors import InputError, RunError
+from tierod.fmu.archive import Fmu
+
+# After a fatal error, FMI allows no call to any instance of that FMU. These are their folders.
+spoilt: set[str] = set()
+
+
+def is_spoilt(fmu: Fmu) -> bool:
+    return str(fmu.folder) in spoilt
+
+
+class Library:
+    """FMPy's own loader changes the working folder, which every thread shares."""
+
+    def __init__(self, fmu: Fmu) -> None:
+        self._name, self._folder, file = fmu.name, str(fmu.folder), fmu.library()
+        if self.is_spoilt:
+            raise RunError(f"{fmu.name} has had a fatal error, so it cannot be used again")
+        try:
+            try:
+                self._dll = ctypes.CDLL(str(file))
+            except OSError:
+                with chdir(file.parent):  # A few look there for the libraries that they need.
+                    self._dll = ctypes.CDLL(str(file))
+        except OSError as error:
+            raise InputError(f"{fmu.name} cannot be loaded: {str(error).replace(self._folder, fmu.name)}") from error
+
+    def function(self, name: str) -> Any:
+        try:
+            return getattr(self._dll, name)
+        except AttributeError as error:
+            raise InputError(f"{self._name} cannot be used: its binary has no function {name}") from error
+
+    @property
+    def is_spoilt(self) -> bool:
+        return self._folder in spoilt
+
+    def spoil(self) -> None:
+        spoilt.add(self._folder)
+
+    def unload(self) -> None:
+        if not self.is_spoilt:
+            fmpy.freeLibrary(self._dll._handle)

@@ -1,0 +1,85 @@
+"""Drives the compiled control of steps, which only iteration and a tolerance need."""
+
+from collections.abc import Mapping
+from ctypes import addressof, byref
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tierod.errors import warn
+from tierod.fmu.instance import Instance
+from tierod.master import adaptive_loop, loop, plan
+from tierod.master.adaptive_loop import Control, Signal
+from tierod.master.clock import Clock
+from tierod.master.compiled import routine
+from tierod.master.memory import Memory
+from tierod.master.plan import Coupling, Feed, Plan
+from tierod.master.program import Program
+from tierod.master.records import UNSETTLED, Ticks
+from tierod.master.stepping import Stepping
+from tierod.text import some
+
+
+class AdaptiveStepping(Stepping):
+    """Takes a step again where the plan guesses, or where its error is past the tolerance.
+
+    Unless it `insists`, a step that does not settle is taken once, as if nothing iterated.
+    """
+
+    def __init__(
+        self, steps: Plan, instances: Mapping[str, Instance], memory: Memory, tolerance: float | None, insists: bool
+    ) -> None:
+        super().__init__(steps, instances, memory)
+        network = memory.network
+        self._programs += [Program(each(network), instances, memory) for each in (plan.saving, plan.restoring)]
+        inputs = [each for call in steps.calls if isinstance(call, Feed) for each in call.inputs]
+        smooth = [each for each in inputs if network.variable(each.link.source).variability == "continuous"]
+        self._guessed = list(dict.fromkeys(each.link.source for each in smooth if each.guessed))
+        self._ports = list(dict.fromkeys([*self._guessed, *(each.link.source for each in smooth)]))
+        held = {each.link.source for each in smooth if each.coupling == Coupling.HOLD}
+        self._signals = np.zeros(len(self._ports), np.dtype(Signal))
+        self._signals["slot"] = [memory.places[port] for port in self._ports]
+        self._signals["guess_slot"] = [memory.guesses[port] for port in self._ports]
+        self._signals["held"] = [port in held for port in self._ports]
+        self._inverse, self._warned = np.empty((len(self._guessed),) * 2), False
+        self._clock, self._before = Ticks(), (memory.slots.copy(), self._programs[0].words.copy())
+        self._control = Control(
+            *(addressof(each.code) for each in self._programs),
+            addressof(self._clock),
+            *(each.ctypes.data for each in self._before),
+            signals=self._signals.ctypes.data,
+            signal_count=len(self._ports),
+            iterated=len(self._guessed),
+            inverse=self._inverse.ctypes.data,
+            tolerance=tolerance or 0,
+            settling=min(tolerance or 1, 1e-7) / 100,
+            insists=insists,
+        )
+        self._run = partial(routine(adaptive_loop.run_adaptively, loop), byref(self._control), byref(memory.shared))
+
+    @property
+    def history(self) -> list[NDArray[Any]]:
+        return [*super().history, self._signals, self._inverse, np.frombuffer(memoryview(self._control), np.uint8)]
+
+    def forget(self, tick: int = 0) -> None:
+        super().forget(tick)
+        network, signals = self._memory.network, self._signals
+        nominal = [network.described(port.element).nominal(port.name) if port.element else 1 for port in self._ports]
+        signals["slope"], signals["scale"] = 0, np.maximum(nominal, np.abs(self._memory.slots[signals["slot"]]))
+        signals["stair"], signals["stairs"] = 0, 0
+        self._inverse[:] = -np.eye(len(self._guessed))
+        self._control.halvings, self._control.last_step, self._control.forced = 0, 1, 0
+
+    def take(self, clock: Clock, every: int, count: int = 1, rows: int | None = None) -> None:
+        super().take(clock, every, count, rows)
+        # A jump in a signal forces a few steps through. Many mean that the tolerance is out of reach.
+        if self._control.forced > 1000 and not self._warned:
+            warn("the tolerance is often missed even at the shortest step: shorten the step")
+            self._warned = True
+
+    def _explain(self, status: int, when: str) -> str:
+        if status == UNSETTLED:
+            return f"the loop through {some(self._guessed)} does not settle {when}"
+        return super()._explain(status, when)

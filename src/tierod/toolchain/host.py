@@ -1,0 +1,43 @@
+"""tierod's own machine code, compiled for this machine and loaded into this process."""
+
+import ctypes
+from collections.abc import Callable
+from contextlib import suppress
+
+from tierod import files
+from tierod.errors import RunError
+from tierod.toolchain import compiler
+from tierod.toolchain.cache import cached, digest, folder
+from tierod.toolchain.platforms import HOST
+
+_PRELUDE = """
+#ifdef _WIN32
+#define EXPORT __declspec(dllexport)
+int DllMainCRTStartup(void *library, unsigned reason, void *reserved) { return 1; }
+#else
+#define EXPORT __attribute__((visibility("default")))
+#endif
+"""
+
+_libraries: dict[str, ctypes.CDLL] = {}
+
+
+def host_library(shape: str, print_source: Callable[[], str]) -> ctypes.CDLL:
+    """The source, which `shape` must determine, has no C library. It marks what Python calls with EXPORT."""
+    if shape not in _libraries:
+        key = digest(compiler.identity(), repr(HOST), _PRELUDE, shape)
+        library = cached(key, lambda: compiler.compile_freestanding(_PRELUDE + print_source()))
+        _libraries.setdefault(shape, _loaded(library, key[:16] + HOST.extension))
+    return _libraries[shape]
+
+
+def _loaded(library: bytes, name: str) -> ctypes.CDLL:
+    if HOST.system != "windows":
+        with files.workspace() as scratch:
+            return ctypes.CDLL(str(files.write(scratch / name, library)))
+    # A loaded library cannot be deleted there, so all processes share one file.
+    file = folder() / "loaded" / name
+    if not file.exists() or file.read_bytes() != library:
+        with suppress(RunError):  # Another process has loaded it meanwhile.
+            files.write(file, library)
+    return ctypes.CDLL(str(file))
