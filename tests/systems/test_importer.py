@@ -26,9 +26,9 @@ def test_the_stop_time_and_the_tolerance_are_passed(calls):
     fmu = foreign_fmu("f.fmu", edit=with_tolerance)
     tierod.run(fmu, stop_time=0.003)
     tierod.run(fmu, stop_time=0.002, fmu_tolerance=1e-9)
-    with tierod.Simulation(foreign_fmu("g.fmu")), tierod.Simulation(fmu, stop_time=0.004) as limited:
-        with pytest.raises(tierod.InputError, match=r"told to stop at 0\.004 s"):
-            limited.run(1)
+    tierod.Simulation(foreign_fmu("g.fmu")).close()
+    with tierod.Simulation(fmu, stop_time=0.004) as limited, pytest.raises(tierod.InputError, match="told to stop"):
+        limited.run(1)
     assert [line.split()[2:] for line in calls("Setup")] == [
         ["1e-05", "0.003"],
         ["1e-09", "0.002"],

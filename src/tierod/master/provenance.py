@@ -21,7 +21,7 @@ def provenance(network: Network, method: Method) -> dict[str, Any]:
     file_names = {fmu: PureWindowsPath(fmu.name).name for fmu in {each.fmu for _, each in members}}
     fmus = {name: {"file": file_names[each.fmu], "sha256": each.fmu.sha256} for name, each in members}
     stimulus = network.stimulus
-    steerings = {name: unit for name in network.signals if (unit := network.steering_unit(name, values))}
+    steerings = {name: unit for name in network.signals if (unit := network.steering_unit(name))}
     return {
         "tierod": __version__,
         "fmus": fmus,
