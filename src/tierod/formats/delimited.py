@@ -10,14 +10,14 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import islice, zip_longest
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 import polars as pl
 
 from tierod.errors import InputError
 from tierod.formats.cells import decimal_mark, is_clock, is_number, numbers
-from tierod.formats.sheet import Column
+from tierod.formats.sheet import Column, Rows
 from tierod.formats.titles import split_title, unit_text
 from tierod.units import is_known
 
@@ -190,14 +190,11 @@ def _columns(read: Callable[..., pl.LazyFrame], layout: Layout, path: Path, doub
     if odd := [key for key in keys[:-1] if doubtful or frame[key].has_nulls()]:
         frame = frame.with_columns(read(schema=dict.fromkeys(keys, pl.String)).select(odd).collect())
     frame = frame.with_columns(pl.col(pl.String).str.strip_chars(' \t\r"\xa0').replace("", None))
-    lines = None
+    lines: Any = None
     if keys[0] in odd:
         frame = _without_remarks(frame.with_row_index("line"), keys)
         lines = frame["line"].to_numpy()
-
-    def place(row: int) -> str:
-        return f"row {layout.first + 1 + (row if lines is None else lines[row])}"
-
+    place = Rows(layout.first, lines)
     if len(long := frame[keys[-1]].is_not_null().arg_true()):
         hint = ": with decimal commas, separate the columns by semicolons" * (layout.separator == ",")
         raise InputError(f"{path}, {place(long[0])}: there are more cells than the header's {len(layout.titles)}{hint}")

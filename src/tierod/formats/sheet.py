@@ -14,6 +14,17 @@ from tierod.units import Unit, conversion, suits
 
 
 @dataclass(frozen=True)
+class Rows:
+    """Says where in its file each row of numbers stands."""
+
+    skipped: int = 0  # The lines above the first.
+    lines: Sequence[int] | None = None  # Each row's line below those, if some lines are not rows.
+
+    def __call__(self, row: int) -> str:
+        return f"row {self.skipped + 1 + (row if self.lines is None else self.lines[row])}"
+
+
+@dataclass(frozen=True)
 class Column:
     """A cell that holds no number is NaN. That is a fault only once the column is used."""
 
@@ -21,7 +32,7 @@ class Column:
     values: Array
     unit: str = ""
     fault: str = ""  # What the first such cell holds, if it is not just empty.
-    place: Callable[[int], str] = field(default=lambda row: f"row {row + 1}", repr=False)
+    place: Callable[[int], str] = field(default=Rows(), repr=False)
 
     def where(self, row: int) -> str:
         return f"{self.place(row)}, column '{self.title}'"
