@@ -31,6 +31,7 @@ from .tyre import Tyre
 T = TypeVar("T")
 
 HELD_DAMPING = 6.0  # A wheel that its brake holds cannot ring, so its tyre may damp the body this much more.
+STANDING = 1e-9  # m/s; a master that interpolates a wheel's speed down to zero leaves rounding.
 WHEELS = (Axles.axles, Side)
 
 
@@ -110,7 +111,7 @@ class PlanarVehicle(Chassis):
         rolling = self.wheel_radius * where(
             self.braked[axle][side], self.wheel_speed[axle][side], self._spin[axle][side]
         )
-        held = self.braked[axle][side] & (rolling == 0)
+        held = self.braked[axle][side] & (abs(rolling) < STANDING)
         return Tyre(
             stiffness=self.slip_stiffness / self.relaxation_length,
             damping=self.tyre_damping * where(held, HELD_DAMPING, 1.0),
