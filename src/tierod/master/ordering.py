@@ -1,11 +1,8 @@
 """An order for a graph that may have cycles."""
 
 import heapq
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from typing import TypeVar
-
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 Node = TypeVar("Node", bound=Hashable)
 
@@ -17,8 +14,7 @@ def order(nodes: Sequence[Node], edges: Sequence[tuple[Node, Node, int]]) -> tup
     """
     index = {node: position for position, node in enumerate(nodes)}
     sources, targets = [index[edge[0]] for edge in edges], [index[edge[1]] for edge in edges]
-    graph = coo_array(([1] * len(edges), (sources, targets)), shape=(len(nodes) + 1,) * 2)
-    group = connected_components(graph, connection="strong")[1].tolist()
+    group = _strong_components(len(nodes), sources, targets)
 
     # What a node still waits for: edges from outside its cycle, which are never cut, and the cost of those inside.
     waiting = [[0, 0] for _ in nodes]
@@ -39,3 +35,29 @@ def order(nodes: Sequence[Node], edges: Sequence[tuple[Node, Node, int]]) -> tup
                 waiting[target][inside] -= cost
                 heapq.heappush(queue, (*waiting[target], target))
     return list(placed.values()), cyclic
+
+
+def _strong_components(count: int, sources: Sequence[int], targets: Sequence[int]) -> dict[int, int]:
+    """Kosaraju's algorithm. Nodes that reach each other get the same number."""
+    forward, backward = ([list[int]() for _ in range(count)] for _ in range(2))
+    for source, target in zip(sources, targets, strict=True):
+        forward[source].append(target)
+        backward[target].append(source)
+    seen: set[int] = set()
+    finished = [node for root in range(count) for node in _depth_first(root, forward, seen)]
+    seen.clear()
+    return {node: root for root in reversed(finished) for node in _depth_first(root, backward, seen)}
+
+
+def _depth_first(root: int, neighbours: Sequence[Sequence[int]], seen: set[int]) -> Iterator[int]:
+    """The nodes not yet seen that `root` reaches, each after those below it."""
+    path = [] if root in seen else [(root, iter(neighbours[root]))]
+    seen.add(root)
+    while path:
+        for node in path[-1][1]:
+            if node not in seen:
+                seen.add(node)
+                path.append((node, iter(neighbours[node])))
+                break
+        else:
+            yield path.pop()[0]
