@@ -21,13 +21,13 @@ from tierod.loading.recorded import with_recorded
 from tierod.loading.replacement import Replace
 from tierod.loading.request import Request, own_steps
 from tierod.loading.targets import Loader
+from tierod.manoeuvres.driver import unread
 from tierod.manoeuvres.procedures import find_procedure
 from tierod.manoeuvres.rig import Rig
 from tierod.master import result as plain
 from tierod.master.method import Method
 from tierod.master.plan import ALGORITHMS
 from tierod.master.result import Failed, Interrupted
-from tierod.text import some
 
 MASTERS = [*ALGORITHMS, "fmpy"]
 
@@ -83,6 +83,8 @@ def run(
         raise InputError("FMPy's master takes no tolerance, iteration, component step, isolation, interval or input")
     if overlay and not report:
         raise InputError("--overlay draws in the page of --report, which is not given")
+    if units and not output:
+        raise InputError("--units describes the file of -o, which is not given")
     others = [overlay] if isinstance(overlay, str | PathLike | plain.Result) else list(overlay or ())
     request.check_not_read(output, *others)
     overlays = [each if isinstance(each, plain.Result) else _overlay(each) for each in others]
@@ -105,14 +107,17 @@ def run(
         try:
             if procedure:
                 rig = Rig(network, running, loader.component, request.chosen(loader, network), stop_time)
+                procedure.check(rig)
                 rows, figures = procedure(rig)
-                result, network = cast(Result, rows), rig.tested
+                result, network, description = cast(Result, rows), rig.tested, procedure.describe(rig, rows)
                 # The figures come from every step of the whole test, whichever rows are wanted.
                 end = result.time[-1] if stop_time is None else stop_time
                 if record or interval is not None or end != result.time[-1]:
                     result = running(with_recorded(network, record), end, interval=interval)
                 result.figures = figures
             else:
+                request.check_effect(loader, network, unread(network))
+                description = request.describe(network)
                 network.stimulus.warn_outside(times.start_time, times.stop_time)
                 result = running(recorded, times.stop_time, interval=interval)
         except (Failed, Interrupted) as ending:
@@ -126,9 +131,7 @@ def run(
         from tierod.report.run_page import run_page
 
         facts = {"Time": f"{result.time[0]:g} to {result.time[-1]:g} s", "Step": f"{times.step:g} s", "Master": master}
-        # A system's own description tells of the manoeuvre that a table may have replaced.
-        driven_by = network.stimulus.columns and f"A table of signals gives {some(network.stimulus.columns)}."
-        description = (procedure and procedure.__doc__) or driven_by or network.description
+        facts |= {f"Step of {name}": f"{own:g} s" for name, own in (component_step or {}).items()}
         run_page(result, description, facts | request.facts, network, overlays).save(Path(report))
     return result
 

@@ -8,6 +8,7 @@ from tierod.arguments import File, Files, Settings
 from tierod.command import command
 from tierod.files import workspace
 from tierod.loading.design import AnyTarget
+from tierod.loading.replacement import Replace
 from tierod.loading.request import Request
 from tierod.loading.targets import Loader
 from tierod.manoeuvres import study as steering
@@ -23,12 +24,14 @@ def study(
     kingpin_offset: float = 0.1,
     set: Settings = None,
     parameters: Files = None,
+    replace: Replace = None,
+    map: File | None = None,
     report: File | None = None,
 ) -> steering.Study:
     """Compare the four steering modes under both laws, on any system with an AxleSteering."""
     files.check_destination(report, ".html")
     with workspace() as folder:
-        request, loader = Request(system, set, parameters), Loader(folder)
+        request, loader = Request(system, set, parameters, replace, map), Loader(folder)
         network = request.load(loader)
         running = Running(Method(network.experiment.with_choices().step), loader)
         rig = Rig(network, running, loader.component, request.chosen(loader, network))

@@ -9,6 +9,7 @@ from typing import Any
 from tierod import files
 from tierod.analysis import designs
 from tierod.analysis.sweeps import Sweep
+from tierod.api.running import Running
 from tierod.arguments import File, Files, Names, Settings, listed
 from tierod.command import command
 from tierod.errors import InputError, RunError, warn
@@ -21,7 +22,9 @@ from tierod.loading.recipe import Recipe
 from tierod.loading.replacement import Replace
 from tierod.loading.request import Request, own_steps
 from tierod.loading.targets import Loader
-from tierod.manoeuvres.procedures import find_procedure
+from tierod.manoeuvres.driver import check_effect, unread
+from tierod.manoeuvres.parts import targets, with_our_names
+from tierod.manoeuvres.procedures import Procedure, find_procedure
 from tierod.manoeuvres.rig import Rig
 from tierod.master.method import Method
 from tierod.master.network import Network
@@ -40,7 +43,7 @@ def sweep(
     vary: Vary,
     design: str | None = None,
     runs: int | None = None,
-    seed: int = 0,
+    seed: int | None = None,
     figure: Names = None,
     manoeuvre: str | None = None,
     input: Any = None,
@@ -78,20 +81,19 @@ def sweep(
     _check_numbers(runs, seed, workers, time_limit)
     if cluster is not None and workers is not None:
         raise InputError("a cluster has its own workers, so --cluster takes no --workers")
+    if seed is not None and runs is None:
+        raise InputError("--seed is for the draws of --runs, which is not given")
+    if restart and not output:
+        raise InputError("--restart discards the journal of -o, which is not given")
+    if cluster is None and listed(platform) not in ([], ["host"]):
+        raise InputError("--platform names the workers of --cluster, which is not given")
     request.check_not_read(output)
     design, varied = designs.find_design(design, runs), named(vary)
     procedure = None if manoeuvre is None else find_procedure(manoeuvre)
     with workspace() as folder:
         loader = Loader(folder, Recipe(platforms.choose(listed(platform) or "host"), backend))
-        network = request.driven(loader)
+        network = with_our_names(request.driven(loader), varied)
         _check_apart(network, varied, set or {})
-        variations = read_variations(
-            network, varied, lambda more: changed(request, set={**(set or {}), **more}).load(loader)
-        )
-        if runs is None:
-            values = designs.grid(variations)
-        else:
-            values = designs.sample(variations, runs, seed, stratified=design == "latin-hypercube")
         times = request.times(network, start_time, stop_time, step)
         method = Method(
             times.step,
@@ -102,22 +104,36 @@ def sweep(
             own_steps(network, step, component_step),
             fmu_tolerance,
         )
+        if procedure:
+            running = Running(method, loader, time_limit=time_limit)
+            centre = _as_tested(
+                procedure, Rig(network, running, loader.component, request.chosen(loader, network)), varied
+            )
+        else:
+            centre, idle = network, unread(network, targets(network, varied))
+            request.check_effect(loader, network, idle)
+            check_effect(network, varied, idle)
+            network.stimulus.warn_outside(times.start_time, times.stop_time)
+        variations = read_variations(
+            centre, varied, lambda more: changed(request, set={**(set or {}), **more}).load(loader)
+        )
+        if runs is None:
+            values = designs.grid(variations)
+        else:
+            values = designs.sample(variations, runs, seed or 0, stratified=design == "latin-hypercube")
         network, statistics = for_figures(network, listed(figure), bool(procedure))
         end, chosen = (stop_time, [*request.chosen(loader, network), *varied]) if procedure else (times.stop_time, [])
-        job = Job(network, method, end, statistics, procedure and procedure.__name__, chosen, time_limit)
+        job = Job(network, method, end, statistics, procedure and procedure.name, chosen, time_limit)
         job.check(here=cluster is None)
-        if procedure:  # Refuses a system that is no vehicle.
-            Rig(network, lambda *_: NotImplemented, loader.component)
-        else:
-            network.stimulus.warn_outside(times.start_time, times.stop_time)
         found = carry_out(job, values, workers, cluster, Path(output) if output else None, restart)
     if report:
         from tierod.report.sweep_page import sweep_page
 
-        facts = {"Seed": str(seed)} if runs else {}
+        facts = {"Seed": str(seed or 0)} if runs else {}
         facts |= {"Manoeuvre": job.manoeuvre} if job.manoeuvre else {"Time": f"{times.start_time:g} to {end:g} s"}
         facts |= {"Step": f"{times.step:g} s", **request.facts}
-        sweep_page(found, design, network.description, facts).save(Path(report))
+        description = f"{procedure.title}." if procedure else request.describe(network, varied)
+        sweep_page(found, design, description, facts).save(Path(report))
     if found.failed.all():
         raise RunError(f"every run failed; the first because {found.errors[0]}")
     if found.failed.any():
@@ -126,9 +142,19 @@ def sweep(
     return found
 
 
-def _check_numbers(runs: int | None, seed: int, workers: int | None, time_limit: float) -> None:
+def _as_tested(procedure: Procedure, rig: Rig, varied: Mapping[str, Any]) -> Network:
+    """The values that the test would run with if nothing varied. A percentage is of these."""
+    procedure.check(changed(rig, chosen=[*rig.chosen, *varied]))
+    procedure.set_up(rig)
+    relative = [name for name, given in varied.items() if isinstance(given, str) and "%" in given]
+    if rig.driver.port("amplitude") in targets(rig.network, relative):
+        procedure.find_steering(rig)
+    return rig.tested
+
+
+def _check_numbers(runs: int | None, seed: int | None, workers: int | None, time_limit: float) -> None:
     for name, number, least in (("--runs", runs, 1), ("--seed", seed, 0), ("--workers", workers, 1)):
-        if (number is not None or name == "--seed") and not (isinstance(number, Integral) and number >= least):
+        if number is not None and not (isinstance(number, Integral) and number >= least):
             raise InputError(f"{name} is {number!r}, but must be a whole number of {least} or more")
     if workers and workers > MAX_WORKERS:
         raise InputError(f"--workers is {workers}, and the limit is {MAX_WORKERS}")

@@ -4,6 +4,7 @@ import io
 import logging
 import os
 import sys
+from collections import Counter
 from typing import TextIO
 
 import click
@@ -14,7 +15,22 @@ from tierod.errors import InputError, TierodError
 from tierod.interrupt import tidy_ending
 
 
+class _Commands(click.Group):
+    def resolve_command(
+        self, context: click.Context, words: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        """Click would keep the last of two values, such as of two --input, and drop the other without a word."""
+        name, command, rest = super().resolve_command(context, words)
+        if command:
+            _, _, given = command.make_parser(click.Context(command, context)).parse_args(list(rest))
+            for option, count in Counter(given).items():
+                if count > 1 and isinstance(option, click.Option) and not (option.multiple or option.is_flag):
+                    raise InputError(f"{option.opts[-1]} is given {count} times, but takes one value")
+        return name, command, rest
+
+
 @click.group(
+    cls=_Commands,
     commands=[
         listing.listing,
         info.info,

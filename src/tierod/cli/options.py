@@ -86,10 +86,11 @@ def seconds(context: click.Context, option: click.Parameter, words: Sequence[str
 
 
 def pairs(context: click.Context, option: click.Parameter, words: Sequence[str]) -> dict[str, str]:
-    found = {}
+    found: dict[str, str] = {}
     for word in words:
         name, equals, value = word.partition("=")
         if not equals:
             raise InputError(f"{option.opts[0]} takes {option.metavar}, not '{word}'")
-        found[name.strip()] = value
+        if found.setdefault(name.strip(), value) != value:
+            raise InputError(f"{option.opts[0]} gives {name.strip()} twice: {found[name.strip()]} and {value}")
     return found

@@ -12,6 +12,7 @@ from tierod.cli.printing import show_files, show_tables
 @options.report("The page to write; by default, study.html.", "study.html")
 @click.option("--kingpin-offset", default=0.1, metavar="M", help="For the ideal radius of the outer front wheel.")
 @options.settings
+@options.replacement
 def study(**keywords: Any) -> None:
     """Compare the steering modes of a multi-axle vehicle."""
     from tierod.report import study_page

@@ -20,7 +20,7 @@ FEW_RUNS = 30
 )
 @click.option("--runs", type=int, metavar="N", help="Draw this many runs, in place of a grid.")
 @click.option("--design", metavar="grid|latin-hypercube|monte-carlo", help="With --runs, a Latin hypercube by default.")
-@click.option("--seed", type=int, default=0, metavar="N", help="Of the draws; 0 by default.")
+@click.option("--seed", type=int, metavar="N", help="Of the draws; 0 by default.")
 @click.option(
     "--figure",
     multiple=True,

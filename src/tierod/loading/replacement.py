@@ -1,6 +1,7 @@
 """A supplier's FMU in the place of one of a system's components."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -8,7 +9,7 @@ from tierod.arguments import File
 from tierod.errors import InputError, unknown, warn
 from tierod.fmu.archive import Fmu
 from tierod.formats.signal_map import Counterpart, SignalMap, read_maps
-from tierod.master.network import Signal
+from tierod.master.network import Signal, StandIn
 from tierod.master.wiring import joined
 from tierod.model.variable import Variable
 from tierod.ssp.document import Connector, Linear
@@ -78,6 +79,25 @@ class Swap:
                 yield Signal(
                     joined(wire, theirs, about.unit_of(theirs.name), ours, unit), replace(ours, name=label), alias=True
                 )
+
+    def stand_in(self) -> StandIn:
+        about, ours = self.theirs.description, {name: variable for name, (variable, _) in self.ours.items()}
+        links = {}
+        for signal in self.signals():
+            name = signal.variable.name.removeprefix(f"{self.name}.")
+            ours.setdefault(name, signal.variable)
+            links[name] = signal.link
+        for name in {**self.ours, **self.map.counterparts}:
+            counterpart = self.map.counterparts.get(name, Counterpart(name))
+            theirs = about.variables.get(counterpart.name) if counterpart else None
+            if counterpart and theirs and theirs.causality in ("input", "parameter"):
+                unit = self._unit(name)
+                wire = Wire(
+                    Port("", name), Port(self.name, theirs.name), self._inward(counterpart, [Hop(unit, unit)], unit), ""
+                )
+                with suppress(InputError):  # Their variable of the same name may be another thing.
+                    links[name] = joined(wire, ours.setdefault(name, theirs), unit, theirs, about.unit_of(theirs.name))
+        return StandIn(ours, links)
 
     def _led(self, wire: Wire) -> Wire | None:
         if wire.source.element == self.name:

@@ -1,6 +1,6 @@
 """A target with all that the user gives it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from math import isclose
 from os import PathLike
@@ -15,9 +15,14 @@ from tierod.loading.design import AnyTarget
 from tierod.loading.inputs import driven
 from tierod.loading.replacement import Replace, replacements
 from tierod.loading.settings import given
+from tierod.loading.superseded import with_own_states
 from tierod.loading.targets import Loader
+from tierod.manoeuvres.driver import check_effect
+from tierod.manoeuvres.parts import targets
 from tierod.master.network import Network
 from tierod.ssp.document import Times
+from tierod.ssp.wires import Port
+from tierod.text import some
 
 COARSEST_TEST = 0.02  # s
 
@@ -43,16 +48,25 @@ class Request:
 
     def load(self, loader: Loader) -> Network:
         """Without its input."""
-        return loader.load(self.target, given(self.set, self.parameters), replacements(self.replace, self.map))
+        network = loader.load(self.target, given(self.set, self.parameters), replacements(self.replace, self.map))
+        if loader.recipe.backend != "native" and not loader.has_built:
+            raise InputError(f"--backend chooses how to build, but the FMUs of {network.name} are built already")
+        return network
 
     def driven(self, loader: Loader) -> Network:
         loaded = self.load(loader)
         if self.input is None:
             return loaded
-        network = driven(loaded, self.input, self.column, measured=False, fixed=self.set or ())
+        network = driven(loaded, self.input, self.column, measured=False, fixed=self.chosen(loader, loaded))
         if self.manoeuvre and network.outputs != loaded.outputs:
             raise InputError(f"the input replaces the commands that the manoeuvre {self.manoeuvre} would give")
-        return replace(network, stimulus=network.stimulus.timed(self.between_rows))
+        return replace(with_own_states(loaded, network), stimulus=network.stimulus.timed(self.between_rows))
+
+    def check_effect(self, loader: Loader, network: Network, idle: Mapping[Port, str]) -> None:
+        """Refuse a setting that reaches nothing but `idle` variables."""
+        # Telling a file's changes from what it only repeats takes a second loading, which is seldom needed.
+        if idle.keys() & targets(network, (start.name for start in given(self.set, self.parameters))):
+            check_effect(network, self.chosen(loader, network), idle)
 
     def times(self, network: Network, start_time: float | None, stop_time: float | None, step: float | None) -> Times:
         if not self.manoeuvre:
@@ -73,9 +87,12 @@ class Request:
             return names
         own = replace(self, set=None, parameters=None).load(replace(loader, build_in=False))
         shared = (own.ports.keys() & network.ports.keys()) | own.inlets.keys()
+        parameters = {port for port in own.ports.values() if own.variable(port).causality == "parameter"}
         for file in paths(self.parameters):
             filed = [each.name for each in given(None, file) if each.name in shared]
-            whole = own.starts.keys() <= {link.target for name in filed for link in own.settable(name).links}
+            covered = set(targets(own, filed))
+            # A file from before the system gained a parameter is still a whole one.
+            whole = own.starts.keys() <= covered or len(parameters & covered) > len(parameters) / 2
             names += [
                 name for name in filed if not (whole and _alike(own.start_value(name), network.start_value(name)))
             ]
@@ -84,6 +101,16 @@ class Request:
     def check_not_read(self, output: File | None, *others: object) -> None:
         named = (self.set or {}).values(), paths(self.parameters), (self.replace or {}).values()
         files.check_not_read(output, self.target, self.input, *others, *(each for group in named for each in group))
+
+    def describe(self, network: Network, varied: Iterable[str] = ()) -> str:
+        """For the head of a report. A system's own description tells of values that this request may have changed."""
+        if network.stimulus.columns:
+            return f"A table of signals gives {some(network.stimulus.columns)}."
+        changes = [*(self.replace or ()), *(self.set or ()), *varied]
+        changes += [f"the values in {path.name}" for path in paths(self.parameters)]
+        return (
+            f"{network.name}, with changes to {some(changes)}." if changes and not network.lone else network.description
+        )
 
     @property
     def facts(self) -> dict[str, str]:

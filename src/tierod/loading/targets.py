@@ -57,6 +57,10 @@ class Loader:
         experiment = Experiment(about.start_time, about.stop_time, about.step)
         return Network(about.identifier, about.summary, {about.identifier: member}, [], {}, experiment, lone=True)
 
+    @property
+    def has_built(self) -> bool:
+        return bool(self._names)
+
     def component(self, name: str, settings: Mapping[str, Any]) -> Member:
         return self.member(find_source(name), [Start(*each) for each in settings.items()], name)[0]
 
@@ -79,6 +83,7 @@ class Loader:
         flat.check_settings({name: settable(each.fmu.description.variables) for name, each in members.items()})
         for start in unused:
             warn(f"{start.origin}: nothing called '{start.name}' can be set")
+        members |= {swap.name: replace(members[swap.name], stand_in=swap.stand_in()) for swap in swaps}
         network = connect(structure, flat, members)
         aliases = {signal.variable.name: signal for swap in swaps for signal in swap.signals()}
         return replace(network, outputs={**network.outputs, **aliases}, stimulus=Stimulus(pinned=pinned))

@@ -1,18 +1,30 @@
 """A vehicle system on the test track. Its parts are found by their variables, whatever they are called."""
 
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from tierod.arrays import Array
-from tierod.errors import InputError
-from tierod.master.network import Link, Member, Network
+from tierod.errors import InputError, RunError
+from tierod.manoeuvres.driver import MARKS
+from tierod.manoeuvres.parts import Part, chained, find_parts, reversed_link, targets
+from tierod.master.network import Member, Network
 from tierod.master.result import Result
 from tierod.ssp.wires import Port
 
 Values = Mapping[str, Any]
+Starts = Mapping[Port, Any]
+TRIAL_RAMP = 0.15  # s
+
+
+def check_whole(result: Result, end: float, purpose: str) -> Result:
+    """An FMU may ask to stop, and part of a run gives no figures."""
+    half_step = np.diff(result.time[:2]).sum() / 2
+    if result.time[-1] < end - half_step - 1e-9:
+        raise RunError(f"an FMU ended the run at {result.time[-1]:g} s, but {purpose} needs it to reach {end:g} s")
+    return result
 
 
 @dataclass
@@ -22,127 +34,112 @@ class Rig:
     builder: Callable[[str, Values], Member]  # Makes a further component, by its name and settings.
     chosen: Collection[str] = ()  # What the user has set, which no test changes.
     stop_time: float | None = None  # A test goes on to this time, if it would end before.
-    conditions: dict[str, Any] = field(default_factory=dict)  # Start values that hold for every run of a test.
 
     def __post_init__(self) -> None:
-        self.driver = self.part("a Manoeuvre", "shape", "amplitude", "steering")
+        self.driver = self.part("a Manoeuvre", *MARKS)
         self.vehicle = self.part("a vehicle", "yaw_rate", "lateral_acceleration", "sideslip", "axle_position_1")
-        # A system's own parameter stands for all that it feeds.
-        inlets = (self.network.inlets[name] for name in self.chosen if name in self.network.inlets)
-        self.chosen = {*self.chosen, *(str(link.target) for inlet in inlets for link in inlet.links)}
-        self.tested = self.network  # As the latest test has set it up.
+        self._chosen = set(targets(self.network, self.chosen))
+        self.conditions: dict[Port, Any] = {}  # Start values that hold for every run of a test.
+        self.tested = self.network  # As the test has set it up.
 
-    def parts(self, *variables: str) -> list[str]:
-        return [
-            name for name in self.network.members if set(variables) <= self.network.described(name).variables.keys()
-        ]
-
-    def part(self, role: str, *variables: str) -> str:
-        if not (found := self.parts(*variables)):
+    def part(self, role: str, *variables: str) -> Part:
+        if not (found := find_parts(self.network, *variables)):
             raise InputError(
                 f"this test needs {role}, and no component of {self.network.name} has {', '.join(variables)}"
             )
         return found[0]
 
-    def has(self, member: str, variable: str) -> bool:
-        return variable in self.network.described(member).variables
+    def is_chosen(self, part: Part, name: str) -> bool:
+        return part.has(name) and part.port(name) in self._chosen
 
-    def value(self, member: str, name: str) -> Any:
-        return self.network.start_of(Port(member, name))
+    def as_tested(self, part: Part) -> Part:
+        return replace(part, network=self.tested)
 
-    def numbered(self, member: str, stem: str) -> list[float]:
-        return [self.value(member, f"{stem}_{i}") for i in range(1, 9) if self.has(member, f"{stem}_{i}")]
-
-    def fed_by(self, member: str, output: str) -> list[Port]:
-        return [link.target for link in self.network.links if link.source == (member, output)]
-
-    def source_of(self, member: str, name: str) -> Port | None:
-        return self.network.sources.get(Port(member, name))
-
-    def preset(self, member: str, name: str, default: Any) -> Any:
-        """The user's value for a variable, or else the test's."""
-        return self.value(member, name) if f"{member}.{name}" in self.chosen else default
+    def course(self, name: str) -> Any:
+        """A parameter of the manoeuvre in the test: the user's value, or else the test's."""
+        return self.as_tested(self.driver).value(name)
 
     @property
     def coasts(self) -> bool:
         """Whether the vehicle has a speed of its own."""
-        return self.has(self.vehicle, "initial_speed")
-
-    def at_speed(self, speed: float, hold: bool = True) -> dict[str, Any]:
-        """The values that start the vehicle at a speed, with no braking."""
-        values: dict[str, Any] = {f"{self.driver}.brake_command": 0}
-        if not self.coasts:
-            return values | {f"{self.driver}.speed": speed, f"{self.driver}.acceleration": 0}
-        wheels = (
-            link.source.element
-            for link in self.network.links
-            if link.target.element == self.vehicle and link.target.name.startswith("wheel_speed")
-        )
-        rolling = speed / self.value(self.vehicle, "wheel_radius")
-        values |= {f"{name}.initial_speed": rolling for name in wheels if self.has(name, "initial_speed")}
-        return values | {f"{self.vehicle}.initial_speed": speed, f"{self.vehicle}.hold_speed": hold}
+        return "initial_speed" in self.vehicle.variables
 
     def speed(self, default: float) -> float:
         """The test's speed: the user's, if one was set."""
-        port = (self.vehicle, "initial_speed") if self.coasts else (self.driver, "speed")
-        return float(self.value(*port) if ".".join(port) in self.chosen else default)
+        part, name = (self.vehicle, "initial_speed") if self.coasts else (self.driver, "speed")
+        return float(part.value(name) if self.is_chosen(part, name) else default)
+
+    def at_speed(self, speed: float, hold: bool = True) -> Starts:
+        """The values that start the vehicle at a speed, with no braking."""
+        steady = {name: 0 for name in ("brake_command", "acceleration") if self.driver.has(name)}
+        if not self.coasts:
+            return self.driver.starts({**steady, "speed": speed})
+        starts = self.driver.starts(steady) | self.vehicle.starts({"initial_speed": speed})
+        if hold or self.vehicle.has("hold_speed"):
+            starts |= self.vehicle.starts({"hold_speed": hold})
+        feeds = (self.vehicle.feed(name) for name in self.vehicle.variables if name.startswith("wheel_speed"))
+        for brake in (Part(self.network, link.source.element) for link in feeds if link and link.source.element):
+            if "initial_speed" in brake.variables:
+                starts |= brake.starts({"initial_speed": speed / self.vehicle.value("wheel_radius")})
+        return starts
 
     @property
     def handwheel_lock(self) -> float:
-        locks = (
-            self.value(port.element, "handwheel_lock")
-            for port in self.fed_by(self.driver, "steering")
-            if self.has(port.element, "handwheel_lock")
-        )
-        if (lock := next(locks, None)) is None:
-            raise InputError(f"this test needs {self.driver}.steering to feed a component with a handwheel_lock")
-        return float(lock)
+        for link in self.driver.feeds("steering"):
+            if "handwheel_lock" in (gear := Part(self.network, link.target.element)).variables:
+                return float(gear.value("handwheel_lock"))
+        raise InputError(f"this test needs {self.driver.name}.steering to feed a component with a handwheel_lock")
 
-    def arriving(self, result: Result, name: str) -> Array:
-        """One of the vehicle's variables over a run, in the vehicle's own unit, wherever it comes from."""
-        port, stimulus = Port(self.vehicle, name), self.network.stimulus
-        link = next((each for each in self.network.links if each.target == port), None)
-        if link is None:
-            return result[str(port)] if str(port) in result else np.full(len(result.time), self.value(*port))
+    def read(self, result: Result, part: Part, name: str) -> Array:
+        """An output or an input of a part over a run, in our unit, wherever it comes from."""
+        link, stimulus = part.link(name), self.network.stimulus
         if link.source.element:
-            return np.array(link.carry(result[str(link.source)]))
-        return np.asarray(np.interp(result.time, stimulus.time, stimulus.columns[link.source.name]))
-
-    def front_steer(self, result: Result) -> Array:
-        names = [name for name in ("steer_1", "steer_1_left", "steer_1_right") if self.source_of(self.vehicle, name)]
-        if not names:
-            raise InputError(f"this test needs something to steer the first axle of {self.vehicle}")
-        return np.asarray(np.mean([self.arriving(result, name) for name in names], axis=0))
+            return result[f"{part.name}.{name}"]
+        if not (feed := part.feed(name)):
+            return np.full(len(result.time), part.value(name))
+        if not feed.source.element:
+            given = np.interp(result.time, stimulus.time, stimulus.columns[feed.source.name])
+        elif (shown := self.network.outputs.get(str(feed.source))) and shown.alias:
+            given = reversed_link(shown.link).carry(
+                result[str(feed.source)]
+            )  # Our name hides their variable of that name.
+        else:
+            given = result[str(feed.source)]
+        return np.array(reversed_link(link).carry(feed.carry(given)))
 
     def of_vehicle(self, result: Result, *names: str) -> list[Array]:
-        return [result[f"{self.vehicle}.{name}"] for name in names]
+        return [self.read(result, self.vehicle, name) for name in names]
 
-    def probe(self, duration: float, values: Values, /, **driver: Any) -> Result:
-        """A run that prepares a test. Keywords are the manoeuvre's parameters."""
-        return self.runner(
-            self.network.with_starts({**self.conditions, **values, **self._of_driver(driver)}), duration, False
-        )
+    def front_steer(self, result: Result) -> Array:
+        names = [name for name in ("steer_1", "steer_1_left", "steer_1_right") if self.vehicle.feed(name)]
+        if not names:
+            raise InputError(f"this test needs something to steer the first axle of {self.vehicle.name}")
+        return np.asarray(np.mean(self.of_vehicle(result, *names), axis=0))
 
-    def test(self, duration: float, values: Values, /, **driver: Any) -> Result:
-        """The run that gives the figures. The user's values beat these."""
-        every = {**self.conditions, **values, **self._of_driver(driver)}
-        self.tested = self.network.with_starts({name: each for name, each in every.items() if name not in self.chosen})
-        shape = self.network.variable(Port(self.driver, "shape")).worded(
-            self.tested.start_of(Port(self.driver, "shape"))
-        )
-        if driver.get("shape", shape) != shape:
-            raise InputError(f"{self.driver}.shape is set to {shape}, but this test needs {driver['shape']}")
+    def probe(self, duration: float, speed: float, amplitude: float, rise_time: float, start_time: float = 0) -> Result:
+        """A step steer that prepares a test. The input keeps its first values, since a later fault is for the test."""
+        step = {"shape": "step", "amplitude": amplitude, "start_time": start_time, "rise_time": rise_time}
+        network = self._started(self.network, {**self.conditions, **self.at_speed(speed), **self.driver.starts(step)})
+        stimulus = network.stimulus
+        first = {name: np.interp([0.0], stimulus.time, column) for name, column in stimulus.columns.items()}
+        network = replace(network, stimulus=replace(stimulus, time=np.zeros(1), columns=first))
+        return check_whole(self.runner(network, duration, False), duration, "a trial run of this test")
+
+    def set_up(self, starts: Starts) -> None:
+        """Give the test these values, but for those that the user has set."""
+        self.tested = self._started(self.tested, {port: starts[port] for port in starts if port not in self._chosen})
+
+    def test(self, duration: float) -> Result:
+        """The run that gives the figures."""
         end = max(duration, self.stop_time or 0)
         self.network.stimulus.warn_outside(0, end)
-        return self.runner(self.tested, end, True)
+        return check_whole(self.runner(self.tested, end, True), duration, "this test")
 
     def steering_for(self, acceleration: float, speed: float) -> tuple[float, Result]:
         """The command that gives this steady lateral acceleration, and the step that shows it."""
         amplitude = 0.02
         for _ in range(8):
-            result = self.probe(
-                6, self.at_speed(speed), shape="step", amplitude=amplitude, start_time=0, rise_time=0.15
-            )
+            result = self.probe(6, speed, amplitude, TRIAL_RAMP)
             reached = float(self.of_vehicle(result, "lateral_acceleration")[0][-1])
             if abs(reached / acceleration - 1) < 0.005:
                 return amplitude, result
@@ -152,20 +149,22 @@ class Rig:
 
     def amplitude(self, acceleration: float, speed: float, factor: float = 1.0) -> float:
         """The user's amplitude, or else one from the steady lateral acceleration that it should give."""
-        if f"{self.driver}.amplitude" in self.chosen:
-            return float(self.value(self.driver, "amplitude"))
+        if self.is_chosen(self.driver, "amplitude"):
+            return float(self.driver.value("amplitude"))
         return min(factor * self.steering_for(acceleration, speed)[0], 1.0)
 
     def hand_over_to(self, name: str, follower: Member) -> None:
         """Let a path follower steer in place of the manoeuvre."""
-        network, steering = self.network, Port(name, "steering")
-        links = [
-            replace(link, source=steering) if link.source == (self.driver, "steering") else link
-            for link in network.links
-        ]
-        links += [Link(Port(self.vehicle, each), Port(name, each)) for each in ("x", "y", "yaw", "sideslip")]
-        links += [Link(self.source_of(self.vehicle, "speed") or Port(self.vehicle, "speed"), Port(name, "speed"))]
-        self.network = replace(network, members={name: follower, **network.members}, links=links)
+        commands = self.driver.feeds("steering")
+        steering = replace(reversed_link(self.driver.link("steering")), source=Port(name, "steering"))
+        links = [chained(steering, link) if link in commands else link for link in self.tested.links]
+        for signal in ("x", "y", "yaw", "sideslip", "speed"):
+            link = self.vehicle.link(signal)
+            if feed := self.vehicle.feed(signal):
+                link = chained(feed, reversed_link(link))
+            links.append(replace(link, target=Port(name, signal)))
+        self.tested = replace(self.tested, members={name: follower, **self.tested.members}, links=links)
 
-    def _of_driver(self, values: Values) -> dict[str, Any]:
-        return {f"{self.driver}.{name}": value for name, value in values.items()}
+    @staticmethod
+    def _started(network: Network, starts: Starts) -> Network:
+        return network.with_starts({network.label(port): value for port, value in starts.items()})

@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 from math import atan2, cos, hypot, sin, tan
 
 from tierod.errors import InputError
-from tierod.manoeuvres.rig import Rig
+from tierod.manoeuvres.driver import check_effect, overruled
+from tierod.manoeuvres.rig import TRIAL_RAMP, Rig
 from tierod.master.result import Result
 
 MODES = ("FWS", "1-2AS", "1-3AS", "AWS")
@@ -89,20 +90,22 @@ def study(rig: Rig, kingpin_offset: float) -> Study:
     from tierod.components.vehicle.handling import Steering, Vehicle
 
     law_maker = rig.part("an AxleSteering", "mode", "law", "front_steer")
-    if fixed := sorted({f"{law_maker}.mode", f"{law_maker}.law"} & set(rig.chosen)):
-        raise InputError(f"the study tries every mode under both laws, so {fixed[0]} cannot be set")
-    positions = rig.numbered(rig.vehicle, "axle_position")
-    track, speed = rig.value(law_maker, "track"), rig.speed(SPEED)
-    vehicle = Vehicle(rig.value(rig.vehicle, "mass"), positions, rig.numbered(rig.vehicle, "cornering_stiffness"))
-    rig.conditions = {f"{law_maker}.mode": "FWS"}
+    for name in ("law", "mode"):
+        if rig.is_chosen(law_maker, name):
+            raise InputError(f"the study tries every mode under both laws, so {law_maker.name}.{name} cannot be set")
+    check_effect(rig.network, rig.chosen, overruled(rig.network, ("speed", "amplitude"), "the study has its own steps"))
+    positions = rig.vehicle.numbered("axle_position")
+    track, speed = law_maker.value("track"), rig.speed(SPEED)
+    vehicle = Vehicle(rig.vehicle.value("mass"), positions, rig.vehicle.numbered("cornering_stiffness"))
+    rig.conditions = law_maker.starts({"mode": "FWS"})
     amplitude = rig.amplitude(1.5, speed)
 
     def case(law: str, mode: str) -> Case:
-        rig.conditions = {f"{law_maker}.law": law, f"{law_maker}.mode": mode}
-        crawl = rig.probe(15, rig.at_speed(CRAWL), shape="step", amplitude=1, start_time=0, rise_time=5)
-        step = rig.probe(6, rig.at_speed(speed), shape="step", amplitude=amplitude, start_time=1, rise_time=0.15)
+        rig.conditions = law_maker.starts({"law": law, "mode": mode})
+        crawl = rig.probe(15, CRAWL, amplitude=1, rise_time=5)
+        step = rig.probe(6, speed, amplitude, TRIAL_RAMP, start_time=1)
         v, r = (each[-1] for each in rig.of_vehicle(crawl, "lateral_velocity", "yaw_rate"))
-        angles = [crawl[f"{law_maker}.steer_{axle}"][-1] for axle in range(1, len(positions) + 1)]
+        angles = [rig.read(crawl, law_maker, f"steer_{axle}")[-1] for axle in range(1, len(positions) + 1)]
         sideslip, yaw_rate = (
             each[-1] / rig.front_steer(step)[-1] for each in rig.of_vehicle(step, "sideslip", "yaw_rate")
         )
@@ -126,4 +129,4 @@ def study(rig: Rig, kingpin_offset: float) -> Study:
         ideal[mode] = hypot(distance / tan(lock), positions[0] - distance)
         outer = atan2(sin(lock), cos(lock) + track / 2 / distance * sin(lock))
         at_wheel[mode] = vehicle.ideal_radius(steering, outer, kingpin_offset)
-    return Study(rig.network.name, rig.vehicle, positions, track, speed, ideal, at_wheel, cases)
+    return Study(rig.network.name, rig.vehicle.name, positions, track, speed, ideal, at_wheel, cases)

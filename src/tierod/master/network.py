@@ -24,6 +24,15 @@ class Member:
     starts: Mapping[str, float | str]
     built_in: bool = False  # Whether the FMU has these start values already.
     options: Mapping[str, Any] = field(default_factory=dict)  # Those that it was built with, if we built it.
+    stand_in: "StandIn | None" = None  # If it has replaced a component.
+
+
+@dataclass(frozen=True)
+class StandIn:
+    """How an FMU answers to the names of the component that it has replaced."""
+
+    ours: Mapping[str, Variable]  # That component's, with the start values that the system gave it.
+    links: Mapping[str, "Link"]  # From the FMU's outputs to our names, and from our names to what can be set.
 
 
 @dataclass(frozen=True)

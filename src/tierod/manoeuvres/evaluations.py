@@ -1,0 +1,119 @@
+"""Each test runs a rig that its procedure has set up, and works out its figures."""
+
+from collections.abc import Callable
+from functools import partial
+from math import ceil, isnan
+
+import numpy as np
+
+from tierod.analysis import figures
+from tierod.arrays import Array
+from tierod.errors import warn
+from tierod.manoeuvres.parts import find_parts
+from tierod.manoeuvres.rig import TRIAL_RAMP, Rig
+from tierod.master.result import Figure, Result
+
+Figures = dict[str, Figure]
+Outcome = tuple[Result, Figures]
+
+LONGEST_STOP = 120  # s
+_RESPONSES = {"yaw_rate": "1/s", "lateral_acceleration": "m/s2/rad"}
+
+
+def step_steer(rig: Rig, speed: float) -> Outcome:
+    # A user's longer ramp must not eat into the time for settling.
+    result = rig.test(rig.course("start_time") + 6 + round(rig.course("rise_time")))
+    return result, _of_responses(rig, result, figures.step_response)
+
+
+def sweep(rig: Rig, speed: float) -> Outcome:
+    result = rig.test(rig.course("start_time") + rig.course("duration") + 5)
+    low, high = rig.course("frequency"), rig.course("end_frequency")
+    frequencies = [float(f"{low + (high - low) * (usual - 0.2) / 1.8:.3g}") for usual in figures.SWEEP_FREQUENCIES]
+    return result, _of_responses(rig, result, partial(figures.sweep, frequencies=frequencies))
+
+
+def steady_circle(rig: Rig, speed: float) -> Outcome:
+    # The wheelbase that a vehicle with any steering has in effect shows at a crawl.
+    crawl = rig.probe(12, speed=1, amplitude=0.1, rise_time=1)
+    steer, (crawling, yaw_rate) = rig.front_steer(crawl), rig.of_vehicle(crawl, "speed", "yaw_rate")
+    wheelbase = steer[-1] * crawling[0] / yaw_rate[-1]
+    result = rig.test(rig.course("start_time") + rig.course("rise_time"))
+    speeds, acceleration, sideslip = rig.of_vehicle(result, "speed", "lateral_acceleration", "sideslip")
+    found = figures.steady_circle(rig.front_steer(result), speeds, acceleration, sideslip, wheelbase)
+    return result, {**found, "wheelbase": Figure(wheelbase, "m")}
+
+
+def weave(rig: Rig, speed: float) -> Outcome:
+    handwheels = find_parts(rig.network, "handwheel_torque") or [rig.part("a handwheel", "handwheel_torque")]
+    start, period = rig.course("start_time"), 1 / rig.course("frequency")
+    result = rig.test(start + 4.25 * period)
+    cycles = result.time >= start + 1.25 * period
+    torque = np.sum([rig.read(result, part, "handwheel_torque") for part in handwheels], axis=0)
+    return result, figures.weave(_handwheel_angle(rig, result)[cycles], torque[cycles])
+
+
+def double_lane_change(rig: Rig, speed: float) -> Outcome:
+    """Driven by a PathFollower that is tuned from a step."""
+    amplitude, step = rig.steering_for(1, speed)
+    (acceleration,) = rig.of_vehicle(step, "lateral_acceleration")
+    lag = float(np.trapezoid(1 - acceleration / acceleration[-1], step.time)) - TRIAL_RAMP / 2
+    tuning = {"curvature_gain": acceleration[-1] / speed**2 / amplitude, "lead_time": max(lag, 0)}
+    run_up, width = 30.0, 0.25 + rig.part("a track", "track").value("track")
+    first, second, third = ((lane.right + lane.left) / 2 for lane in figures.lanes(width))
+    x = np.arange(-run_up, 150.0, 1.5)
+    y = first + (second - first) * _eased((x - 12) / 36) + (third - second) * _eased((x - 66) / 33)
+    path = {"points": len(x), "path_x": x + run_up, "path_y": y}
+    rig.hand_over_to("follower", rig.builder("PathFollower", path | tuning))
+    result = rig.test(round((run_up + 135) / speed, 1))
+    x, y, yaw, acceleration = rig.of_vehicle(result, "x", "y", "yaw", "lateral_acceleration")
+    found = figures.double_lane_change(x - run_up, y, yaw, width, rig.vehicle.numbered("axle_position"))
+    return result, {**found, "peak_lateral_acceleration": Figure(np.abs(acceleration).max(), "m/s2")}
+
+
+def sine_with_dwell(rig: Rig, speed: float) -> Outcome:
+    result = rig.test(round(rig.course("start_time") + 1 / rig.course("frequency") + rig.course("dwell") + 3, 1))
+    yaw_rate, y = rig.of_vehicle(result, "yaw_rate", "y")
+    return result, figures.sine_with_dwell(result.time, _handwheel_angle(rig, result), yaw_rate, y)
+
+
+def braking(rig: Rig, speed: float) -> Outcome:
+    """The first run is long enough to stop at 2 m/s2. While the vehicle still moves, a longer one follows."""
+    allowed = ceil(speed / 2)
+    while True:
+        result = rig.test(rig.course("brake_time") + allowed)
+        u, v, yaw_rate = rig.of_vehicle(result, "speed", "lateral_velocity", "yaw_rate")
+        wheels = [
+            name
+            for name in rig.vehicle.variables
+            if name.startswith("slip_") and f"{rig.vehicle.name}.{name}" in result
+        ]
+        slips = {name.removeprefix("slip_"): rig.read(result, rig.vehicle, name) for name in wheels}
+        command = rig.read(result, rig.driver, "braking")
+        found = figures.braking(result.time, command, np.hypot(u, v), yaw_rate, slips)
+        if not slips:
+            found["locked_wheels"] = Figure("unknown")
+        if not isnan(found["distance"].value):
+            return result, found
+        if allowed >= LONGEST_STOP:
+            warn(f"the vehicle still moves at {np.hypot(u, v)[-1]:.3g} m/s after {allowed:g} s of braking")
+            return result, found
+        allowed = min(2 * max(allowed, 1), LONGEST_STOP)
+
+
+def _of_responses(rig: Rig, result: Result, evaluate: Callable[..., Figures]) -> Figures:
+    """Gains are for each radian of the handwheel."""
+    angle, found = _handwheel_angle(rig, result), Figures()
+    for name, unit in _RESPONSES.items():
+        of_response = evaluate(result.time, angle, rig.read(result, rig.vehicle, name), unit)
+        found |= {f"{name}_{key}": figure for key, figure in of_response.items()}
+    return found
+
+
+def _handwheel_angle(rig: Rig, result: Result) -> Array:
+    return rig.read(result, rig.driver, "steering") * rig.handwheel_lock
+
+
+def _eased(share: Array) -> Array:
+    eased: Array = np.sin(np.pi / 2 * share.clip(0, 1)) ** 2
+    return eased
