@@ -13,7 +13,7 @@ from tierod.model.scalar import Scalar, apply, number
 _COMPARISONS = {"less", "less_equal", "greater", "greater_equal", "equal", "not_equal"}
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Sloped(Scalar):
     """Its `lean` is its change along one chosen direction, which settles ties.
 

@@ -10,6 +10,7 @@ from tierod.export.symbol import OP_INDEXED
 from tierod.export.trace import Routine
 
 _LIBM = "sqrt exp expm1 log sin cos tan asin acos atan sinh cosh tanh floor ceil fabs"
+_LIBM_OF_TWO = "pow atan2 hypot fmin fmax fmod"
 _FORMATS = {
     ca.OP_ADD: "{} + {}", ca.OP_SUB: "{} - {}", ca.OP_MUL: "{} * {}", ca.OP_DIV: "{} / {}", ca.OP_NEG: "-{}",
     ca.OP_LT: "{} < {}", ca.OP_LE: "{} <= {}", ca.OP_EQ: "{} == {}", ca.OP_NE: "{} != {}",
@@ -18,7 +19,7 @@ _FORMATS = {
     OP_INDEXED: "(&{})[(int){}]",
     ca.OP_SQ: "{0} * {0}", ca.OP_TWICE: "2 * {}", ca.OP_INV: "1 / {}", ca.OP_CONSTPOW: "pow({}, {})",
     **{getattr(ca, f"OP_{name.upper()}"): name + "({})" for name in _LIBM.split()},
-    **{getattr(ca, f"OP_{name.upper()}"): name + "({}, {})" for name in ("pow", "atan2", "hypot", "fmin", "fmax")},
+    **{getattr(ca, f"OP_{name.upper()}"): name + "({}, {})" for name in _LIBM_OF_TWO.split()},
 }  # fmt: skip
 _CHOICE = "{} != 0 ? {} : {}"
 

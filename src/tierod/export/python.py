@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from tierod import __version__
@@ -14,9 +15,9 @@ from tierod.export.supplier import Supplier
 from tierod.export.trace import Trace
 from tierod.files import zipped
 from tierod.model.component import Joined
-from tierod.model.diagnosis import naming_the_line
 from tierod.model.model import Model
 from tierod.model.stepper import Stepper
+from tierod.model.watch import checking_equations
 from tierod.toolchain.cache import digest
 from tierod.toolchain.compiler import package_folder
 from tierod.toolchain.platforms import HOST, PLATFORMS, Platform
@@ -44,18 +45,21 @@ def python_fmu(model: Model, platforms: Sequence[Platform] | None, supplier: Sup
         if platform.folder not in _BINARIES:
             name = "this machine" if platform is HOST else platform.folder
             raise InputError(f"PythonFMU has no binary for {name}, only for {' and '.join(_BINARIES)}")
-    with naming_the_line():
-        Stepper(model).initialise()
-    module, resources = _embedded(model)
+    with checking_equations():
+        stepper = Stepper(model)
+        stepper.initialise()
+        with suppress(Exception):  # Start values may fail where others work. What is refused still stands.
+            stepper.step(0.0, model.step)
+    try:
+        trace = Trace(model)
+    except ModelError:
+        trace = None
+    module, resources = _embedded(model)  # Only now have all methods run, and imported what they need.
     recipe = {"version": __version__, "module": module, "component": model.component.__name__}
     script = _SCRIPT.format(recipe=ascii({**recipe, "options": model.options, "starts": model.starts}))
     slave = f"tierod_slave_{digest(script)[:16]}"
     resources |= {f"{slave}.py": script.encode(), "slavemodule.txt": slave.encode()}
     resources["requirements.txt"] = f"tierod=={__version__}\n".encode()
-    try:
-        trace = Trace(model)
-    except ModelError:
-        trace = None
     guid = guid_of(script, model_description(model, trace, "", False, supplier or Supplier()))
     members = {"modelDescription.xml": model_description(model, trace, guid, False, supplier or Supplier())}
     for folder in folders:
@@ -73,12 +77,16 @@ def _embedded(model: Model) -> tuple[str, dict[str, bytes]]:
     if issubclass(model.component, Joined):
         raise InputError("a system as one FMU needs the native back end")
     module = inspect.getmodule(model.component)
-    if module is None or getattr(module, model.component.__name__, None) is not model.component:
+    # Another thread may have run the same file again, so the class there need not be this very object.
+    if (
+        not module
+        or getattr(getattr(module, model.component.__name__, None), "__qualname__", "") != model.component.__qualname__
+    ):
         raise InputError("a Python FMU needs a class that stands at the top level of its file")
     if module.__name__.startswith("tierod."):
         return module.__name__, {}
     if neighbours := getattr(module, "__neighbours__", None):
-        raise InputError(f"a Python FMU holds one file, but {module.__file__} imports {neighbours[0]} from beside it")
+        raise InputError(f"a Python FMU holds one file, but {module.__file__} imports {min(neighbours)} from beside it")
     if not getattr(module, "__file__", None):
         raise InputError(f"a Python FMU holds the file of its class, but {model.component.__name__} is in none")
     source = Path(str(module.__file__)).read_bytes()

@@ -9,10 +9,10 @@ from tierod.errors import TierodError
 from tierod.files import workspace
 from tierod.fmu.archive import Fmu
 from tierod.fmu.instance import Instance
-from tierod.model.diagnosis import naming_the_line
 from tierod.model.model import Model
 from tierod.model.stepper import Stepper
 from tierod.model.variable import Variable
+from tierod.model.watch import checking_equations
 
 Row = Mapping[str, float]
 Play = Callable[[list[Row]], list[Row]]  # From rows of the time and the inputs to rows of the outputs.
@@ -89,7 +89,7 @@ def native_player(fmu: bytes) -> Iterator[Play]:
 def python_player(model: Model) -> Player:
     def play(stimulus: list[Row]) -> list[Row]:
         stepper, rows = Stepper(model), list[Row]()
-        with naming_the_line():
+        with checking_equations(not model.shipped):
             for row, before in zip(stimulus, [stimulus[0], *stimulus], strict=False):
                 stepper.inputs = {name: before[name] for name in stepper.inputs}
                 if rows:

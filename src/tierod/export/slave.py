@@ -1,5 +1,6 @@
 """What runs inside a Python FMU."""
 
+import sys
 from collections.abc import Callable, Sequence
 from importlib import import_module
 from math import isfinite, nan
@@ -10,9 +11,9 @@ from pythonfmu.fmi2slave import Fmi2Slave
 
 from tierod import __version__
 from tierod.errors import RunError
-from tierod.model.diagnosis import naming_the_line
 from tierod.model.model import Model
 from tierod.model.stepper import Stepper
+from tierod.model.watch import checking_equations
 
 
 class Slave(Fmi2Slave):  # type: ignore[misc]
@@ -31,6 +32,7 @@ class Slave(Fmi2Slave):  # type: ignore[misc]
         component = getattr(import_module(recipe["module"]), recipe["component"])
         model = Model(component, recipe["options"], recipe["starts"])
         self._variables, self._stepper = dict(enumerate(model.variables)), Stepper(model)
+        self._is_users = not model.shipped
         self._starting, self._stale, self._failed = True, True, False
 
     def setup_experiment(self, start_time: float, stop_time: float | None, tolerance: float | None) -> None:
@@ -99,7 +101,8 @@ class Slave(Fmi2Slave):  # type: ignore[misc]
     def _attempt(self, action: Callable[[], None]) -> None:
         try:
             if not self._failed:
-                with naming_the_line():
+                # Watching would put a debugger out of action.
+                with checking_equations(self._is_users and sys.gettrace() is None):
                     action()
         except Exception as error:
             self._fail(str(error))

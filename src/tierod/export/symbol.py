@@ -1,14 +1,18 @@
 """A number that records what is done to it, as a CasADi expression."""
 
+import os
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from math import nan
 from typing import Any
 
 import casadi as ca
 
-from tierod.errors import ModelError
+from tierod.model.diagnosis import refuse
 from tierod.model.functions import floor, where
-from tierod.model.scalar import Scalar, number
+from tierod.model.rehearsal import KEPT
+from tierod.model.scalar import Scalar, apply, kind_of, number
 
 _CODES = {
     "add": ca.OP_ADD, "subtract": ca.OP_SUB, "multiply": ca.OP_MUL, "divide": ca.OP_DIV, "power": ca.OP_POW,
@@ -17,43 +21,71 @@ _CODES = {
     "sin": ca.OP_SIN, "cos": ca.OP_COS, "tan": ca.OP_TAN, "sinh": ca.OP_SINH, "cosh": ca.OP_COSH, "tanh": ca.OP_TANH,
     "arcsin": ca.OP_ASIN, "arccos": ca.OP_ACOS, "arctan": ca.OP_ATAN, "arctan2": ca.OP_ATAN2,
     "floor": ca.OP_FLOOR, "ceil": ca.OP_CEIL, "sign": ca.OP_SIGN,
-    "fmin": ca.OP_FMIN, "fmax": ca.OP_FMAX, "minimum": ca.OP_FMIN, "maximum": ca.OP_FMAX,
+    "fmin": ca.OP_FMIN, "fmax": ca.OP_FMAX, "fmod": ca.OP_FMOD,
     "less": ca.OP_LT, "less_equal": ca.OP_LE, "equal": ca.OP_EQ, "not_equal": ca.OP_NE,
     "logical_and": ca.OP_AND, "logical_or": ca.OP_OR, "logical_not": ca.OP_NOT,
-    "bitwise_and": ca.OP_AND, "bitwise_or": ca.OP_OR,
 }  # fmt: skip
 
 # CasADi has no indexed read, so an operation that models cannot use stands for one.
 OP_INDEXED = ca.OP_COPYSIGN
 
-_TRUTHS = {ca.OP_LT, ca.OP_LE, ca.OP_EQ, ca.OP_NE, ca.OP_AND, ca.OP_OR, ca.OP_NOT}
+_EXACT_INTEGERS = 2.0**53
+
+
+def _remainder(a: Any, b: Any) -> Any:
+    """Python's, which has the sign of the divisor. C's has that of the dividend."""
+    rest = apply("fmod", a, b)
+    rest = where((rest != 0) & ((rest < 0) != (b < 0)), rest + b, rest)
+    if float in (kind_of(a), kind_of(b)):
+        return rest
+    # Python's integers have no limit, while a double has lost its last digits there. NaN stops the FMU.
+    return where(abs(a) < _EXACT_INTEGERS, rest, nan)
+
+
+def _floor_divide(a: Any, b: Any) -> Any:
+    """Not floor(a / b), since 1 / 0.1 rounds up to 10 although 0.1 fits only 9 times."""
+    return floor((a - _remainder(a, b)) / b + 0.5)
+
 
 _COMPOSED: dict[str, Callable[..., Any]] = {
-    "greater": lambda a, b: Symbol(expression(b)) < a,
-    "greater_equal": lambda a, b: Symbol(expression(b)) <= a,
-    "floor_divide": lambda a, b: floor(a / b),
-    "remainder": lambda a, b: a - b * floor(a / b),
+    "greater": lambda a, b: apply("less", b, a),
+    "greater_equal": lambda a, b: apply("less_equal", b, a),
+    "minimum": lambda a, b: where((a < b) | (a != a), a, b),  # Unlike fmin, it passes a NaN on.
+    "maximum": lambda a, b: where((a > b) | (a != a), a, b),
+    "floor_divide": _floor_divide,
+    "remainder": _remainder,
 }
+
+# CasADi's options are global, so one thread traces at a time, and a process forks only between traces.
+_lock = threading.RLock()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release)
 
 
 @contextmanager
 def exact_arithmetic() -> Iterator[None]:
     """Keeps CasADi from rewriting (x + y) - y and the like, which would round differently from Python."""
-    before = ca.GlobalOptions.getSimplificationOnTheFly()
-    ca.GlobalOptions.setSimplificationOnTheFly(False)
-    try:
-        yield
-    finally:
-        ca.GlobalOptions.setSimplificationOnTheFly(before)
+    with _lock:
+        before = ca.GlobalOptions.getSimplificationOnTheFly()
+        ca.GlobalOptions.setSimplificationOnTheFly(False)
+        try:
+            yield
+        finally:
+            ca.GlobalOptions.setSimplificationOnTheFly(before)
 
 
 class Symbol(Scalar):
     """A parameter's symbol also knows its place in the FMU's array, and where to note that a table starts there."""
 
-    __slots__ = ("expression", "place", "tables")
+    __slots__ = ("expression", "kind", "place", "tables")
 
-    def __init__(self, expression: Any, place: int = -2, tables: dict[int, int] | None = None) -> None:
-        self.expression, self.place, self.tables = expression, place, tables
+    def __init__(
+        self, expression: Any, place: int = -2, tables: dict[int, int] | None = None, kind: Any = float
+    ) -> None:
+        self.expression, self.place, self.tables, self.kind = expression, place, tables, kind
+
+    def as_kind(self, kind: Any) -> "Symbol":
+        return Symbol(self.expression, self.place, self.tables, kind)
 
     def evaluate(self, operation: str, operands: tuple[Any, ...]) -> Any:
         if operation == "pick":
@@ -61,19 +93,21 @@ class Symbol(Scalar):
         if (shortcut := _shortcut(operation, operands)) is not None:
             return shortcut
         if operation in _COMPOSED:
-            return _COMPOSED[operation](*operands)
+            return _COMPOSED[operation](*map(number, operands))
         arguments = [expression(operand) for operand in operands]
         if operation == "where":
             return Symbol(ca.if_else(*arguments))
-        if operation in ("add", "subtract") and all(argument.op() in _TRUTHS for argument in arguments):
-            raise ModelError("conditions cannot be added or subtracted: write where(condition, 1, 0) for each")
+        if operation in ("add", "subtract") and all(kind_of(operand) is bool for operand in operands):
+            refuse("conditions cannot be added or subtracted: write where(condition, 1, 0) for each")
         if operation not in _CODES:
-            raise ModelError(f"NumPy's {operation} cannot be traced: write it with the functions of tierod.model")
+            refuse(f"NumPy's {operation} cannot be traced: write it with the functions of tierod.model")
         return Symbol((ca.SX.unary if len(arguments) == 1 else ca.SX.binary)(_CODES[operation], *arguments))
 
 
 def expression(value: Any) -> Any:
-    return value.expression if isinstance(value, Symbol) else ca.SX(float(value))
+    if isinstance(value, Symbol):
+        return value.expression
+    return refuse(KEPT) if isinstance(value, Scalar) else ca.SX(float(value))
 
 
 def _pick(index: Any, values: tuple[Any, ...], first: int = 0) -> Any:
@@ -94,7 +128,9 @@ def _shortcut(operation: str, operands: tuple[Any, ...]) -> Any:
     if len(operands) < 2:
         return None
     a, b = operands[-2:]
-    left, right = (None if isinstance(operand, Scalar) else operand for operand in (a, b))
+    if isinstance(a, Scalar) and isinstance(b, Scalar) and operation != "where":
+        return None
+    left, right = (None if isinstance(operand, Scalar) else float(operand) for operand in (a, b))
     match operation, left, right:
         case ("multiply", 0, _) | ("multiply", _, 0) | ("divide", 0, _):
             return number(0)

@@ -12,6 +12,8 @@ from tierod.model.component import Requirement
 from tierod.model.diagnosis import naming_the_line
 from tierod.model.kernel import Kernel, Step
 from tierod.model.model import Model
+from tierod.model.rehearsal import rehearse
+from tierod.model.watch import checking_equations
 
 Cells = Mapping[str, int]  # Places in the array, by name.
 
@@ -41,6 +43,8 @@ class Trace:
         self._symbols: list[Any] = []
         self._tables: dict[int, int] = {}  # The length of each, by its first place.
         self.offsets: dict[str, int] = {}
+        with np.errstate(all="ignore"), checking_equations():
+            rehearse(model)
         with exact_arithmetic(), np.errstate(all="ignore"):
             with naming_the_line():
                 assignments = self._trace(model)

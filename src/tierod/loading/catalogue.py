@@ -7,7 +7,10 @@ from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 
+from tierod.errors import ModelError
 from tierod.model.component import Component
+from tierod.model.declarations import Declaration
+from tierod.model.layout import members
 
 
 @cache
@@ -16,7 +19,18 @@ def components() -> dict[str, type[Component]]:
     modules = (import_module(each.name) for each in pkgutil.walk_packages(package.__path__, f"{package.__name__}."))
     found = [component for module in modules for component in defined_in(module)]
     bases = {base for component in found for base in component.__mro__[1:]}
-    return {component.__name__: component for component in found if component not in bases}
+    named: dict[str, type[Component]] = {}
+    for component in found:
+        if component in bases and not _has_outputs(component):
+            continue  # It only holds what others share.
+        if (first := named.setdefault(component.__name__, component)) is not component:
+            raise ModelError(f"{first.__module__} and {component.__module__} both define {first.__name__}: rename one")
+    return named
+
+
+def _has_outputs(component: type[Component]) -> bool:
+    declared = (member for member in members(component).values() if isinstance(member, Declaration))
+    return any(each.kind in ("output", "exposed") or "output" in each.flags for each in declared)
 
 
 def defined_in(module: ModuleType) -> list[type[Component]]:

@@ -11,11 +11,11 @@ from tierod.loading.bench_tables import with_tables
 from tierod.loading.catalogue import components, systems
 from tierod.loading.settings import settle
 from tierod.model.component import Component
-from tierod.model.diagnosis import naming_the_line
 from tierod.model.layout import options_of
-from tierod.model.model import Model
+from tierod.model.model import Model, is_shipped
 from tierod.model.validation import broken_requirement
 from tierod.model.variable import Variable
+from tierod.model.watch import checking_equations
 from tierod.ssp.wires import Start
 
 Target = File | type[Component]
@@ -33,7 +33,7 @@ class Source:
         starts, declared = with_tables(self.component, [*self.starts, *settings], prefix), options_of(self.component)
         chosen, _ = settle((each for each in starts if each.name in declared), declared, self.name, prefix)
         options = {name: declared[name].worded(value) for name, value in chosen.items()}
-        with naming_the_line():
+        with checking_equations(not is_shipped(self.component)):
             variables = {each.name: each for each in Model(self.component, options).variables}
         others = (each for each in starts if each.name not in declared)
         values, unused = settle(others, variables | declared, self.name, prefix)

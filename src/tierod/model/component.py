@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, NamedTuple, NoReturn, Self, TypeVar
 
-from tierod.errors import ModelError
+from tierod.model.diagnosis import component_packages, refuse
 from tierod.model.integrators import DORMAND_PRINCE, Integrator
 
 C = TypeVar("C", covariant=True)
@@ -52,6 +52,13 @@ class Component:
     _instant: Any
     _node: Any
 
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        if "__init__" in vars(cls):
+            refuse(f"{cls.__name__}.__init__ would never run: declare variables in the class, or use cached_property")
+        if not cls.__module__.startswith("tierod."):
+            component_packages.add(cls.__module__.partition(".")[0])
+
     @property
     def time(self) -> float:
         time: float = self._instant.time
@@ -88,7 +95,7 @@ class Component:
         return ()
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
-        raise ModelError(
+        refuse(
             f"assigning to self.{name} would be forgotten: return states from rates(), advance() or a sampled "
             "method, and give an output its value in a method marked @output"
         )

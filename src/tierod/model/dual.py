@@ -4,9 +4,9 @@ from collections.abc import Callable
 from itertools import count
 from typing import Any, TypeVar
 
-from tierod.errors import ModelError
+from tierod.model.diagnosis import refuse
 from tierod.model.functions import cos, cosh, exp, log, sign, sin, sinh, sqrt, where
-from tierod.model.scalar import Scalar, apply
+from tierod.model.scalar import CONDITIONS, Scalar, apply, number
 from tierod.model.shapes import combine
 
 T = TypeVar("T")
@@ -32,13 +32,12 @@ _DERIVATIVES: dict[str, Callable[[Any, Any], tuple[Any, Any]]] = {
     "cosh": lambda x, y: (sinh(x), y),
     "tanh": lambda x, y: (1 - y * y, -2 * y * (1 - y * y)),
 }
-_STEPWISE = {"floor", "ceil", "sign", "floor_divide", "logical_and", "logical_or", "logical_not"}
-_STEPWISE |= {"less", "less_equal", "greater", "greater_equal", "equal", "not_equal"}
+_STEPWISE = {"floor", "ceil", "sign", "floor_divide", *CONDITIONS}
 
 
 def differentiate(function: Callable[[float], T], at: float) -> tuple[T, T, T]:
     """The value, slope and curvature of a function that returns a number, a vector or a tuple of them."""
-    seed = Dual(next(_ranks), (at, 1.0, 0.0))
+    seed = Dual(next(_ranks), (number(at), 1.0, 0.0))
     result: Any = function(seed)  # type: ignore[arg-type]
 
     def order(n: int) -> Any:
@@ -72,7 +71,7 @@ class Dual(Scalar):
             slope, curvature = (apply("pick", jets[0][0], *(jet[order] for jet in jets[1:])) for order in (1, 2))
             return Dual(self.rank, (value, slope, curvature))
         if len(operands) != 2:
-            raise ModelError(f"{operation} cannot be differentiated")
+            refuse(f"{operation} cannot be differentiated")
         return self._binary(operation, value, *operands)
 
     def _chain(self, inner: Jet, value: Any, slope: Any, curvature: Any) -> "Dual":
@@ -102,12 +101,15 @@ class Dual(Scalar):
                 return exp(right * log(left))
             case "hypot":
                 return sqrt(left * left + right * right)
+            case "fmod":
+                quotient = (a - y) / b
+                y1, y2 = a1 - quotient * b1, a2 - quotient * b2
             case "remainder":
-                return left - right * (left // right)
+                y1, y2 = a1 - (a // b) * b1, a2 - (a // b) * b2
             case "fmin" | "minimum":
                 return where(a <= b, left, right)
             case "fmax" | "maximum":
                 return where(a >= b, left, right)
             case _:
-                raise ModelError(f"{operation} cannot be differentiated")
+                refuse(f"{operation} cannot be differentiated")
         return Dual(self.rank, (y, y1, y2))

@@ -8,7 +8,7 @@ from tierod.model.component import Component, States
 from tierod.model.declarations import Declaration, evaluate
 from tierod.model.functions import clip
 from tierod.model.layout import Node
-from tierod.model.scalar import number
+from tierod.model.scalar import number, typed
 from tierod.model.shapes import combine, has_parts, leaves
 
 Values = Mapping[str, float]  # By flat name.
@@ -52,7 +52,10 @@ class Instant:
         self._pending[key] = None
         value = self._compute(node, declaration)
         del self._pending[key]
-        return combine(lambda leaf: number(leaf) != 0, value) if declaration.type is bool else combine(number, value)
+        if declaration.kind == "exposed":
+            return value
+        kind = declaration.type
+        return combine(lambda leaf: number(leaf) != 0 if kind is bool else typed(leaf, kind), value)
 
     def _compute(self, node: Node, declaration: Declaration) -> Any:
         names = node.names[declaration.attribute]

@@ -103,6 +103,8 @@ class Node:
         if declaration.kind != "option":
             raise _NotAnOption(f"sizes and defaults may depend on options, but not on '{declaration.attribute}'")
         value = self.options[declaration.attribute]
+        if isinstance(kind := declaration.type, EnumType):
+            return kind[value] if isinstance(value, str) else kind(value)
         return number(value) if isinstance(value, bool) else value  # Python's ~True is -2.
 
     def __getitem__(self, node: "Node") -> Component:

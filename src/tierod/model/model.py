@@ -75,8 +75,7 @@ class Model:
 
     @property
     def shipped(self) -> bool:
-        """Whether the class is tierod's own, whose code does not change as it runs."""
-        return self.component.__module__.startswith("tierod.components.")
+        return is_shipped(self.component)
 
     @property
     def description(self) -> str:
@@ -109,6 +108,11 @@ class Model:
                 if not inner and (self.shows_private_states or not private):
                     public[name] = variable
         return public
+
+
+def is_shipped(component: type[Component]) -> bool:
+    """Whether the class is tierod's own, whose code does not change as it runs."""
+    return component.__module__.startswith("tierod.components.")
 
 
 def summary(component: type[Component]) -> str:

@@ -1,13 +1,31 @@
 """Numbers that are more than floats: dual numbers and traced symbols share these operators."""
 
 from collections.abc import Callable
+from contextlib import suppress
+from enum import EnumType
 from functools import partial
-from numbers import Real
-from typing import Any, NoReturn
+from numbers import Number, Real
+from operator import attrgetter
+from typing import Any, NoReturn, Self
 
 import numpy as np
 
-from tierod.errors import ModelError
+from tierod.model.diagnosis import refuse, refuse_item_as_text
+from tierod.model.known import Known, known
+
+CONDITIONS = {"less", "less_equal", "greater", "greater_equal", "equal", "not_equal"}
+CONDITIONS |= {"logical_and", "logical_or", "logical_not"}
+_KEEP_WHOLE = {"add", "subtract", "multiply", "floor_divide", "remainder", "negative", "absolute"}
+_ON_CONDITIONS = {"bitwise_and": "logical_and", "bitwise_or": "logical_or", "bitwise_xor": "not_equal"}
+_ON_CONDITIONS |= {"invert": "logical_not"}
+
+_RANK = attrgetter("rank")
+
+_VALUE = "a value that changes as the FMU runs"
+_NO_BITS = (
+    f"the bits of {_VALUE} cannot be traced: &, |, ^ and ~ take conditions, each comparison in brackets, "
+    "and n // 4 % 2 == 1 tests the bit of value 4"
+)
 
 
 def apply(operation: str, *operands: Any) -> Any:
@@ -19,29 +37,70 @@ def apply(operation: str, *operands: Any) -> Any:
         return number(operands[1] if operands[0] else operands[2])
     if operation == "pick" and not isinstance(operands[0], Scalar):
         return number(operands[1 + int(operands[0])])
+    if operation in _ON_CONDITIONS:
+        if any(kind_of(operand) is not bool for operand in operands):
+            refuse(_NO_BITS)
+        operation = _ON_CONDITIONS[operation]
     if special := [operand for operand in operands if isinstance(operand, Scalar)]:
-        return max(special, key=lambda operand: operand.rank).evaluate(operation, operands)
-    return getattr(np, operation)(*operands)
+        result = max(special, key=_RANK).evaluate(operation, operands)
+    else:
+        result = getattr(np, operation)(*[float(each) if isinstance(each, int) else each for each in operands])
+    return typed(result, _result_kind(operation, operands))
 
 
 def number(value: Any) -> Any:
-    """Python's own numbers as NumPy's, which give infinity or NaN as C does instead of raising."""
-    if type(value) is np.float64:
+    """Any number as one that equations can work on."""
+    if issubclass(type(value), _READY):
         return value
-    if isinstance(value, bool):
-        return np.bool_(value)
-    if isinstance(value, int | float):
-        return np.float64(value)
-    if not isinstance(value, Scalar | np.number | np.bool_ | np.ndarray):
+    if not isinstance(value, int | float | np.number | np.bool_):
         raise ValueError(f"expected a number, not {value!r}")
+    return known(float(value) if isinstance(value, float) else value)
+
+
+def kind_of(value: Any) -> Any:
+    """The type that a number has in plain Python: float, int, bool or an IntEnum."""
+    kind = value.__class__
+    if kind is float or issubclass(kind, int):
+        return kind
+    return bool if kind is np.bool_ else int if issubclass(kind, np.integer) else float
+
+
+def typed(value: Any, kind: Any) -> Any:
+    """A number as one of that kind. If its value does not suit the kind, it stays as it is."""
+    value = number(value)
+    if value.__class__ is kind or isinstance(value, np.ndarray):
+        return value
+    if isinstance(value, Scalar):
+        return value.as_kind(kind)
+    with suppress(ValueError, OverflowError):
+        if kind is float or kind(value) == value:
+            return known(kind(value))
     return value
+
+
+def _result_kind(operation: str, operands: tuple[Any, ...]) -> Any:
+    if operation in CONDITIONS:
+        return bool
+    if operation == "where":
+        operands = operands[1:]
+        if kind_of(operands[0]) is kind_of(operands[1]):
+            return kind_of(operands[0])
+    elif operation == "power":
+        if isinstance(operands[1], Scalar) or operands[1] < 0:
+            return float
+    elif operation not in _KEEP_WHOLE:
+        return float
+    return float if float in map(kind_of, operands) else int
 
 
 def _operator(operation: str, reflected: bool = False) -> Callable[[Any, Any], Any]:
     def method(self: Any, other: Any) -> Any:
-        if not isinstance(other, Scalar | Real | np.bool_):
-            return NotImplemented
-        return apply(operation, other, self) if reflected else apply(operation, self, other)
+        if issubclass(type(other), _NUMBERS):
+            return apply(operation, other, self) if reflected else apply(operation, self, other)
+        if isinstance(other, Number):
+            refuse(f"{_VALUE} cannot be combined with a {type(other).__name__}: write a float")
+        refuse_item_as_text(self.kind, other)
+        return NotImplemented
 
     return method
 
@@ -50,14 +109,27 @@ def _operators(operation: str) -> tuple[Callable[[Any, Any], Any], Callable[[Any
     return _operator(operation), _operator(operation, reflected=True)
 
 
+def _refused(message: str) -> Callable[..., NoReturn]:
+    return lambda *arguments: refuse(message)
+
+
 class Scalar:
-    """A stand-in for a float. Equations are annotated with `float` and take any of these."""
+    """A stand-in for a number. Equations are annotated with `float` and take any of these.
+
+    Each of Python's protocols either gives what it would for the number, or is refused.
+    """
 
     __slots__ = ()
-    rank = 0  # Of several kinds in one operation, the highest evaluates it.
+    rank = 0  # Of several classes in one operation, the highest evaluates it.
+    kind: Any = float
+    __class__ = property(attrgetter("kind"))  # type: ignore[assignment]  # What `isinstance` and `match` ask for.
 
     def evaluate(self, operation: str, operands: tuple[Any, ...]) -> Any:
         raise NotImplementedError
+
+    def as_kind(self, kind: Any) -> "Scalar":
+        """The same value as another kind. One that has a derivative stays a float."""
+        return self
 
     __add__, __radd__ = _operators("add")
     __sub__, __rsub__ = _operators("subtract")
@@ -66,14 +138,21 @@ class Scalar:
     __floordiv__, __rfloordiv__ = _operators("floor_divide")
     __mod__, __rmod__ = _operators("remainder")
     __pow__, __rpow__ = _operators("power")
-    __and__, __rand__ = _operators("logical_and")
-    __or__, __ror__ = _operators("logical_or")
+    __and__, __rand__ = _operators("bitwise_and")
+    __or__, __ror__ = _operators("bitwise_or")
+    __xor__, __rxor__ = _operators("bitwise_xor")
     __lt__, __gt__ = _operators("less")
     __le__, __ge__ = _operators("less_equal")
     __eq__, __ne__ = _operator("equal"), _operator("not_equal")
 
+    def __divmod__(self, other: Any) -> tuple[Any, Any]:
+        return self // other, self % other
+
+    def __rdivmod__(self, other: Any) -> tuple[Any, Any]:
+        return other // self, other % self
+
     def __pos__(self) -> Any:
-        return self
+        return self if self.kind is float else self.as_kind(int)
 
     def __neg__(self) -> Any:
         return apply("negative", self)
@@ -82,29 +161,51 @@ class Scalar:
         return apply("absolute", self)
 
     def __invert__(self) -> Any:
-        return apply("logical_not", self)
+        return apply("invert", self)
 
-    def __array_ufunc__(self, function: np.ufunc, method: str, *operands: Any) -> Any:
+    def __copy__(self) -> Self:
+        return self
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+    def __array_ufunc__(self, function: np.ufunc, method: str, *operands: Any, **keywords: Any) -> Any:
         """Makes `np.sin(x)` and `np.float64(2) * x` work, element by element."""
+        if method != "__call__" or keywords or function.nout > 1:
+            refuse(f"this use of NumPy's {function.__name__} cannot be traced: write it with tierod.model's functions")
         arrays = [np.asarray(operand, dtype=object) for operand in operands]
         return np.frompyfunc(partial(apply, function.__name__), function.nin, 1)(*arrays)
 
-    def __bool__(self) -> NoReturn:
-        raise ModelError(
-            "Python's if, while, and, or, not, min and max cannot decide on a value that changes as the FMU runs: "
-            "write where(condition, a, b), &, |, ~, minimum or maximum, from tierod.model"
-        )
+    def __getattr__(self, name: str) -> Any:
+        is_item = isinstance(self.kind, EnumType)
+        if name == "real" or (is_item and name == "value"):
+            return +self
+        if not name.startswith("__") and hasattr(next(iter(self.kind)) if is_item else self.kind, name):
+            refuse(f"{_VALUE} has no .{name} while it is traced: compare it with ==, and choose with where")
+        raise AttributeError(f"'{self.kind.__name__}' object has no attribute '{name}'")
 
-    def __float__(self) -> NoReturn:
-        raise ModelError(
-            "a value that changes as the FMU runs cannot go into the math module, float() or another library: "
-            "take sin, sqrt, exp and the like from tierod.model, or build with --backend python"
-        )
+    __bool__ = _refused(
+        f"Python's if, while, match, in, and, or, not, min and max cannot decide on {_VALUE}: "
+        "write where(condition, a, b), &, |, ~, minimum or maximum, from tierod.model"
+    )
+    __float__ = _refused(
+        f"{_VALUE} cannot go into the math module, float() or another library: "
+        "take sin, sqrt, exp and the like from tierod.model, or build with --backend python"
+    )
+    __index__ = __round__ = __trunc__ = _refused(
+        f"{_VALUE} cannot be an index, a count or be rounded by Python: "
+        "take floor, where or interpolate from tierod.model, or declare it as an option"
+    )
+    __hash__ = _refused(
+        f"{_VALUE} cannot be looked up in a dict, a set, an enumeration or a cache: "
+        "compare it with ==, and choose with where(condition, a, b)"
+    )
+    __str__ = __repr__ = __format__ = __reduce_ex__ = _refused(
+        f"{_VALUE} cannot be printed, stored or turned into text: "
+        "make it an output, or write {} for it in the message of require"
+    )
+    __lshift__ = __rlshift__ = __rshift__ = __rrshift__ = _refused(_NO_BITS)
 
-    def __index__(self) -> NoReturn:
-        raise ModelError(
-            "a value that changes as the FMU runs cannot be an index, a count or be rounded by Python: "
-            "take floor, where or interpolate from tierod.model, or declare it as an option"
-        )
 
-    __round__ = __index__
+_READY = (Scalar, Known, np.ndarray)
+_NUMBERS = (Scalar, Known, float, int, np.bool_, Real)  # The last is slow to ask.

@@ -63,7 +63,7 @@ _CONTAINERS = (tuple, list, Vector, np.ndarray)
 
 
 def has_parts(value: object) -> bool:
-    return isinstance(value, _CONTAINERS) and getattr(value, "ndim", 1) > 0
+    return issubclass(type(value), _CONTAINERS) and getattr(value, "ndim", 1) > 0
 
 
 def leaves(value: Any) -> list[Any]:

@@ -2,30 +2,29 @@
 
 from collections import defaultdict
 from contextlib import suppress
-from typing import Any
 
 import numpy as np
 
+from tierod.model.component import Requirement
 from tierod.model.kernel import Kernel
 from tierod.model.model import Model, start_values
+from tierod.model.rehearsal import unknown_value
 from tierod.model.scalar import Scalar
+from tierod.model.watch import checking_equations
 
 
-class _Unknown(Scalar):
-    """A value that only a run can give. Whatever it touches is unknown too."""
-
-    def evaluate(self, operation: str, operands: tuple[Any, ...]) -> Any:
-        return self
+def _requirements(model: Model) -> list[Requirement]:
+    with unknown_value() as unknown:
+        signals = defaultdict[str, float](lambda: unknown)
+        return Kernel(model).requirements(unknown, start_values(model.parameters), signals, signals)
 
 
 def broken_requirement(model: Model) -> str | None:
     """The message of the first requirement that the parameters break, whatever the inputs and the state."""
-    unknown: Any = _Unknown()
-    signals: Any = defaultdict(lambda: unknown)
     rules = []
     # Equations that fail here are reported when they are traced or run.
-    with suppress(Exception), np.errstate(all="ignore"):
-        rules = Kernel(model).requirements(unknown, start_values(model.parameters), signals, signals)
+    with suppress(Exception), checking_equations(not model.shipped), np.errstate(all="ignore"):
+        rules = _requirements(model)
     for rule in rules:
         if not isinstance(rule.holds, Scalar) and not rule.holds:
             return ("any" if isinstance(rule.value, Scalar) else f"{rule.value:.10g}").join(rule.words)

@@ -16,10 +16,10 @@ from tierod.loading.system_source import system_source
 from tierod.master.method import Method
 from tierod.master.network import Member, Network
 from tierod.master.simulation import Simulation
-from tierod.model.diagnosis import naming_the_line
 from tierod.model.instant import Instant, Values
 from tierod.model.model import Model, start_values
 from tierod.model.variable import Variable
+from tierod.model.watch import checking_equations
 from tierod.progress import progress
 from tierod.ssp.document import Experiment
 from tierod.ssp.flatten import FlatSystem
@@ -56,7 +56,7 @@ def from_equations(
 
     time = operating_time(at, start)
     state = _state_at(model, start, time, folder)
-    with naming_the_line(), np.errstate(all="ignore"):
+    with checking_equations(not model.shipped), np.errstate(all="ignore"):
         smooth = Equivalent(model, time, state, [every[each] for each in inputs], [every[each] for each in outputs])
         equations, readings = smooth.slopes()
     states = [labels[each] for each in smooth.states]
@@ -130,7 +130,7 @@ def _state_at(model: Model, start: float, time: float, folder: Path) -> Values:
     """Of the real model, friction and all, which a build that shows every state runs to that time."""
     states = places(model.root, "state")
     if time == start:
-        with naming_the_line(), np.errstate(all="ignore"):
+        with checking_equations(not model.shipped), np.errstate(all="ignore"):
             first = Instant(start, start_values(model.parameters), start_values(model.inputs), None)
             return {each.name: each.read(first) for each in states}
     name = f"{model.name}_states"
