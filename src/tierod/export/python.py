@@ -78,10 +78,8 @@ def _embedded(model: Model) -> tuple[str, dict[str, bytes]]:
         raise InputError("a system as one FMU needs the native back end")
     module = inspect.getmodule(model.component)
     # Another thread may have run the same file again, so the class there need not be this very object.
-    if (
-        not module
-        or getattr(getattr(module, model.component.__name__, None), "__qualname__", "") != model.component.__qualname__
-    ):
+    found = getattr(module, model.component.__name__, None)
+    if module is None or getattr(found, "__qualname__", "") != model.component.__qualname__:
         raise InputError("a Python FMU needs a class that stands at the top level of its file")
     if module.__name__.startswith("tierod."):
         return module.__name__, {}

@@ -9,10 +9,11 @@ import numpy as np
 
 from tierod.export.symbol import Symbol, exact_arithmetic, expression
 from tierod.model.component import Requirement
-from tierod.model.diagnosis import naming_the_line
+from tierod.model.diagnosis import naming_the_line, refuse
 from tierod.model.kernel import Kernel, Step
 from tierod.model.model import Model
-from tierod.model.rehearsal import rehearse
+from tierod.model.rehearsal import KEPT, rehearse
+from tierod.model.scalar import Scalar
 from tierod.model.watch import checking_equations
 
 Cells = Mapping[str, int]  # Places in the array, by name.
@@ -115,6 +116,9 @@ class Trace:
 
 
 def _assign(cells: Cells, values: Mapping[str, Any]) -> dict[int, Any]:
+    for name in cells:
+        if isinstance(values[name], Scalar) and not isinstance(values[name], Symbol):
+            refuse(f"for '{name}', {KEPT}")
     return {place: values[name] for name, place in cells.items()}
 
 

@@ -128,7 +128,7 @@ class Real(Known, float):  # type: ignore[misc]
     """A float, so that any library takes it."""
 
     __slots__ = ()
-    __class__ = float  # type: ignore[assignment]
+    __class__ = float
     __add__, __sub__, __mul__ = map(_direct, ("__add__", "__sub__", "__mul__"))
     __radd__, __rsub__, __rmul__ = map(_direct, ("__radd__", "__rsub__", "__rmul__"))
     __lt__, __le__, __gt__, __ge__ = map(_direct, ("__lt__", "__le__", "__gt__", "__ge__"))
@@ -149,7 +149,7 @@ class Whole(Known):
     def __bool__(self) -> bool:
         return self.plain != 0
 
-    __class__ = property(operator.attrgetter("plain.__class__"))  # type: ignore[assignment]
+    __class__ = property(operator.attrgetter("plain.__class__"))
     __float__, __array__ = _forwarded(float), _forwarded(np.array)
     __index__ = __trunc__ = __floor__ = __ceil__ = _forwarded(int)
     __str__, __repr__, __format__, __round__ = _forwarded(str), _forwarded(repr), _forwarded(format), _forwarded(round)

@@ -122,7 +122,7 @@ class Scalar:
     __slots__ = ()
     rank = 0  # Of several classes in one operation, the highest evaluates it.
     kind: Any = float
-    __class__ = property(attrgetter("kind"))  # type: ignore[assignment]  # What `isinstance` and `match` ask for.
+    __class__ = property(attrgetter("kind"))  # What `isinstance` and `match` ask for.
 
     def evaluate(self, operation: str, operands: tuple[Any, ...]) -> Any:
         raise NotImplementedError
