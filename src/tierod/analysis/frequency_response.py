@@ -1,6 +1,6 @@
 """Gain and phase from sines, and the figures of a frequency response."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from math import nan
 from typing import NamedTuple
@@ -47,6 +47,7 @@ class Curve:
     unit: str = ""
     distortion: Array = field(default_factory=lambda: np.zeros(0))
     settled: NDArray[np.bool_] = field(default_factory=lambda: np.zeros(0, bool))
+    guide: "Curve | None" = None  # With further frequencies, which show how often the phase turns between these.
 
     @property
     def gain(self) -> Array:
@@ -59,6 +60,8 @@ class Curve:
     @property
     def phase(self) -> Array:
         """In radians, unwrapped from the lowest frequency, where a reversed sign counts as a lag."""
+        if self.guide:
+            return self.guide.phase[np.isin(self.guide.frequency, self.frequency)]
         phase, alive = np.full(len(self.ratio), nan), self.gain > 0
         turned = np.unwrap(np.angle(self.ratio[alive]))
         phase[alive] = turned - 2 * np.pi * (turned[:1] > 0.75 * np.pi)
@@ -85,11 +88,26 @@ class Curve:
     def peak_frequency(self) -> float:
         return self._summit[0] if self.peak > 0.01 else nan
 
+    @property
+    def starts_level(self) -> bool:
+        """Whether the lowest two frequencies lie below the dynamics, where a phase needs no whole turns added."""
+        if not self.gain[:2].all():
+            return not self.gain.any()
+        change = np.log(self.ratio[1] / self.ratio[0]) / np.log(self.frequency[1] / self.frequency[0])
+        return bool(abs(change.real) < 1.2 and abs(change.imag) < 0.3)
+
+    def fast_turns(self) -> set[float]:
+        """A frequency between each two whose phases are too far apart."""
+        return self._between(np.flatnonzero(np.abs(np.diff(self.phase_deg)) > MAX_TURN) + 1)
+
     def gaps(self) -> set[float]:
         """The frequencies to measure next: round the bandwidth and the peak, and where the phase turns fast."""
-        ends = set(np.flatnonzero(np.abs(np.diff(self.phase_deg)) > MAX_TURN) + 1) | {self._crossing or 0}
+        ends = {self._crossing or 0}
         if self.peak > 0.1 and (top := int(self.gain.argmax())) < len(self.gain) - 1:
             ends |= {top, top + 1}
+        return self.fast_turns() | self._between(ends)
+
+    def _between(self, ends: Iterable[int]) -> set[float]:
         pairs = (self.frequency[end - 1 : end + 1] for end in ends if end)
         return {float(np.sqrt(low * high)) for low, high in pairs if high > CLOSE * low}
 

@@ -15,6 +15,7 @@ from tierod.loading.recipe import Recipe
 from tierod.loading.replacement import Replace
 from tierod.loading.request import Request
 from tierod.loading.targets import Loader
+from tierod.manoeuvres.driver import unread_until
 from tierod.studies.frequencies import Frequencies, measure, read_frequencies
 from tierod.studies.sine_rig import rig
 
@@ -44,7 +45,9 @@ def bode(
     request.check_not_read(output)
     frequencies, notes = read_frequencies(frequency), list[str]()
     with workspace() as folder:
-        network = request.load(Loader(folder, Recipe(backend=backend)))
+        loader = Loader(folder, Recipe(backend=backend))
+        network = request.load(loader)
+        request.check_effect(loader, network, unread_until(network, at))
         sine = rig(network, input, listed(response), amplitude, at, step, notes)
         curves = measure(sine, frequencies)
     if dead := [name for name, curve in curves.items() if not curve.gain.any()]:

@@ -24,6 +24,8 @@ from tierod.loading.replacement import Replace
 from tierod.loading.request import Request
 from tierod.loading.settings import given
 from tierod.loading.targets import Loader
+from tierod.manoeuvres.driver import check_effect, unread
+from tierod.manoeuvres.parts import targets
 from tierod.master.method import Method
 from tierod.master.network import Network
 from tierod.progress import progress
@@ -61,11 +63,18 @@ def fit(
     files.check_destination(report, ".html")
     request, table = Request(target, set, parameters, replace, map), table_of(input, column)
     with workspace() as folder:
-        loaded = request.load(Loader(folder, Recipe(backend=backend)))
-        network, titles = _compared(loaded, table, column, listed(match), list(set or ()))
+        loader = Loader(folder, Recipe(backend=backend))
+        loaded = request.load(loader)
+        network, titles = _compared(loaded, table, column, listed(match), request.chosen(loader, loaded))
+        if between_rows and not network.stimulus.columns:
+            raise InputError(f"--between-rows describes the inputs, and {table.name} has none")
         measured = np.column_stack([converted(network, name, table, title) for name, title in titles.items()])
         unknowns = free_parameters(network, free)
         network.check_unpinned(link.target for each in unknowns for link in network.settable(each.variable.name).links)
+        freed = [each.variable.name for each in unknowns]
+        idle = unread(network, targets(network, freed))
+        request.check_effect(loader, network, idle)
+        check_effect(network, freed, idle)
         rows = (table.time >= table.time[0] + skip) & (table.time <= (np.inf if stop_time is None else stop_time))
         time = table.time[rows]
         if len(time) <= len(unknowns) + 1:
@@ -73,7 +82,7 @@ def fit(
         start_time = min(network.experiment.with_choices().start_time, float(table.time[0]))
         method = Method(_step(network, table.time) if step is None else step, start_time)
         clocks = {name: table.clocks[title] for name, title in titles.items()}
-        runs = Trials(network, method, [each.variable.name for each in unknowns], time, clocks)
+        runs = Trials(network, method, freed, time, clocks)
         with closing(runs), progress(f"Fitting {network.name}"):
             models = runs.models(between_rows, np.array([each.start for each in unknowns]))
             signals = [changed(each.variable, name=name) for name, each in network.signals.items()]

@@ -61,8 +61,12 @@ def _is_state(network: Network, port: Port) -> bool:
     return network.variable(port).causality == "output" and not reads
 
 
+def _used(network: Network) -> set[Port]:
+    return {link.source for link in (*network.links, *(signal.link for signal in network.outputs.values()))}
+
+
 def _in_use(network: Network) -> set[str]:
-    return {link.source.element for link in (*network.links, *(signal.link for signal in network.outputs.values()))}
+    return {port.element for port in _used(network)}
 
 
 def _idle(network: Network, fed: Network, names: Iterable[str], table: str) -> dict[Port, str]:
@@ -78,4 +82,18 @@ def _idle(network: Network, fed: Network, names: Iterable[str], table: str) -> d
         left = used_outputs(Part(fed, driver.name))
         for port, output in reaching_only(driver, set(used_outputs(driver)) - set(left), left).items():
             idle.setdefault(port, f"{table} takes the place of {driver.name}.{output}")
+    for name in set(names) & network.commands.keys():
+        for port in _read_only_for_replaced(network, fed, network.commands[name]):
+            idle.setdefault(port, f"{table} takes the place of {name}")
     return idle
+
+
+def _read_only_for_replaced(network: Network, fed: Network, replaced: Port) -> list[Port]:
+    """With no states, the dependencies that an FMU declares for the start hold for the whole run."""
+    member = replaced.element
+    reads = network.described(member).initial_feed_through
+    kept = [reads.get(port.name) for port in _used(fed) if port.element == member]
+    if not network.members[member].stateless or None in kept:
+        return []
+    needed = {name for names in kept for name in names or ()}
+    return [Port(member, name) for name in reads.get(replaced.name) or () if name not in needed]

@@ -114,7 +114,9 @@ class Loader:
         prefix = f"{name}." if name else ""
         if isinstance(source, Source):
             model, unused = source.model(starts, prefix)
-            return Member(self._built(model, name), model.starts, self.build_in, model.options), unused
+            kinds = {declared.kind for node in model.root.walk() for declared in node.declarations.values()}
+            fmu = self._built(model, name)
+            return Member(fmu, model.starts, self.build_in, model.options, stateless="state" not in kinds), unused
         fmu = self._unpack(source.path, source.path, source.name)
         about = fmu.description
         values, unused = settle(starts, about.variables, source.name, prefix, about.unit_of)

@@ -68,6 +68,17 @@ def _unread(driver: Part, changing: Collection[Port]) -> dict[Port, str]:
     return idle
 
 
+def unread_until(network: Network, time: float | None) -> dict[Port, str]:
+    """As `unread`, where the manoeuvre only leads to an operating point at this time, by default the start."""
+    idle = unread(network)
+    for driver in drivers(network) if time is None else ():
+        for output, onset in (("steering", "start_time"), ("braking", "brake_time")):
+            if driver.value(onset) >= network.experiment.with_choices().start_time:
+                late = reaching_only(driver, [output], [])
+                idle |= dict.fromkeys(late, "the operating point is at the start: choose a later one with --at")
+    return idle
+
+
 def check_effect(network: Network, names: Iterable[str], idle: Mapping[Port, str]) -> None:
     """Refuse a name that sets nothing but `idle` ports."""
     for name in names:

@@ -19,14 +19,6 @@ Starts = Mapping[Port, Any]
 TRIAL_RAMP = 0.15  # s
 
 
-def check_whole(result: Result, end: float, purpose: str) -> Result:
-    """An FMU may ask to stop, and part of a run gives no figures."""
-    half_step = np.diff(result.time[:2]).sum() / 2
-    if result.time[-1] < end - half_step - 1e-9:
-        raise RunError(f"an FMU ended the run at {result.time[-1]:g} s, but {purpose} needs it to reach {end:g} s")
-    return result
-
-
 @dataclass
 class Rig:
     network: Network
@@ -123,7 +115,7 @@ class Rig:
         stimulus = network.stimulus
         first = {name: np.interp([0.0], stimulus.time, column) for name, column in stimulus.columns.items()}
         network = replace(network, stimulus=replace(stimulus, time=np.zeros(1), columns=first))
-        return check_whole(self.runner(network, duration, False), duration, "a trial run of this test")
+        return _whole(self.runner(network, duration, False), duration)
 
     def set_up(self, starts: Starts) -> None:
         """Give the test these values, but for those that the user has set."""
@@ -133,7 +125,7 @@ class Rig:
         """The run that gives the figures."""
         end = max(duration, self.stop_time or 0)
         self.network.stimulus.warn_outside(0, end)
-        return check_whole(self.runner(self.tested, end, True), duration, "this test")
+        return _whole(self.runner(self.tested, end, True), duration)
 
     def steering_for(self, acceleration: float, speed: float) -> tuple[float, Result]:
         """The command that gives this steady lateral acceleration, and the step that shows it."""
@@ -168,3 +160,11 @@ class Rig:
     @staticmethod
     def _started(network: Network, starts: Starts) -> Network:
         return network.with_starts({network.label(port): value for port, value in starts.items()})
+
+
+def _whole(result: Result, end: float) -> Result:
+    """An FMU may ask to stop, and part of a run gives no figures."""
+    half_step = np.diff(result.time[:2]).sum() / 2
+    if result.time[-1] < end - half_step:
+        raise RunError(f"an FMU ended the run at {result.time[-1]:g} s, but this test needs it to reach {end:g} s")
+    return result

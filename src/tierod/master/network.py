@@ -24,6 +24,7 @@ class Member:
     starts: Mapping[str, float | str]
     built_in: bool = False  # Whether the FMU has these start values already.
     options: Mapping[str, Any] = field(default_factory=dict)  # Those that it was built with, if we built it.
+    stateless: bool = False  # Whether it is known to have no states.
     stand_in: "StandIn | None" = None  # If it has replaced a component.
 
 
