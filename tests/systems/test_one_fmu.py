@@ -17,9 +17,9 @@ def test_a_system_as_one_fmu_gives_the_systems_results(name):
 
 def test_without_its_manoeuvre_the_importer_drives_it_with_no_delay():
     (file,) = tierod.build("rack_pinion_car", platform="host", without="manoeuvre", set={"vehicle.mass": "2 t"})
-    fmu = Driven(file.absolute()).start(vehicle_speed=20, steering=0.1)
-    assert fmu["lateral_acceleration"] == pytest.approx(130e3 * 0.1 * np.radians(30.23) / 2000)
-    assert fmu["wheels_steer"] == pytest.approx(0.1 * np.radians(30.23))
+    fmu = Driven(file.absolute()).start(vehicle_speed=20, steering=0.05)
+    assert fmu["lateral_acceleration"] == pytest.approx(130e3 * 0.05 * np.radians(30.23) / 2000)
+    assert fmu["wheels_steer"] == pytest.approx(0.05 * np.radians(30.23))
 
 
 def test_a_systems_own_parameter_stays_one_parameter():

@@ -17,7 +17,6 @@ from tierod.master.records import time_at
 from tierod.master.result import Result
 from tierod.master.simulation import Simulation
 from tierod.ssp.document import Times
-from tierod.ssp.wires import Port
 
 MAX_VALUES = 2**28  # FMPy keeps its rows as Python objects.
 
@@ -40,8 +39,7 @@ def run_in_fmpy(network: Network, method: Method, stop_time: float, loader: Load
         table = np.repeat(simulation.run(method.start_time).table, 1 + count, axis=0)
     table[:, 0] = [time_at(clock, row) for row in range(1 + count)]
     if count:
-        foreign = {name: member for name, member in network.members.items() if not member.built_in}
-        values = {str(Port(name, key)): value for name, each in foreign.items() for key, value in each.starts.items()}
+        values = {str(port): value for port, value in network.starts.items() if not network.is_built_in(port)}
         rows = simulate(file, method.start_time, method.step, count, values)
         for column, signal in enumerate(network.signals.values(), 1):
             table[1:, column] = np.vectorize(signal.link.carry, [float])(rows[str(signal.link.source)])

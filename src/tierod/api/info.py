@@ -31,7 +31,7 @@ Info = dict[str, Any]
 def info(target: AnyTarget, *, set: Settings = None, parameters: Files = None, output: File | None = None) -> Info:
     """The variables of a component or an FMU, or the structure of a system.
 
-    `output` is an SSV file to write, with every parameter, for `parameters` to read once it is edited.
+    `output` is an SSV file to write, with every parameter that follows no other, to edit and give to `parameters`.
     """
     files.check_destination(output, ".ssv")
     settings = given(set, parameters)
@@ -92,10 +92,16 @@ def _options(network: Network, plain: Network) -> Iterator[Parameter]:
 
 
 def _parameters(network: Network) -> Iterator[Parameter]:
+    """Followers are left out, since a value in the file would stop them from following."""
+    followers = {link.target for link in network.followers.links}
     for name, member in network.members.items():
         about = member.fmu.description
         defaults = {key: each.start for key, each in about.variables.items() if each.causality == "parameter"}
-        values = {key: value for key, value in {**defaults, **member.starts}.items() if value is not None}
+        values = {
+            key: value
+            for key, value in {**defaults, **member.starts}.items()
+            if value is not None and (name, key) not in followers
+        }
         yield from parameters_of(about.variables, about.unit_of, values, "" if network.lone else f"{name}.")
 
 
@@ -122,6 +128,14 @@ def _system(structure: Structure) -> Info:
             }
             for path, system in systems
             for each in system.connections
+        ],
+        "followers": [
+            {
+                "follower": str(Port(str(Port(path, each.end_element or "")), each.end_connector)),
+                "leader": str(Port(str(Port(path, each.start_element or "")), each.start_connector)),
+            }
+            for path, system in systems
+            for each in system.followers
         ],
         "systems": [_element(path, each) for path, each in systems[1:]],
     }

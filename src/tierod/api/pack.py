@@ -53,7 +53,7 @@ def pack(
 def _shortfalls(network: Network) -> Iterator[str]:
     """What the package holds, but FMPy's master will not do."""
     fed = {*network.sources, *(link.target for inlet in network.inlets.values() for link in inlet.links)}
-    if ignored := [str(port) for port in network.starts if not (network.members[port.element].built_in or port in fed)]:
+    if ignored := [str(port) for port in network.starts if not (network.is_built_in(port) or port in fed)]:
         yield f"the values of {', '.join(ignored)} are only in the SSV file, which FMPy's simulate_ssp ignores"
     for link in network.links:
         target = network.variable(link.target)

@@ -38,6 +38,13 @@ class Fmu:
     def platforms(self) -> list[str]:
         return sorted(folder.name for folder in self.folder.glob("binaries/*") if folder.is_dir())
 
+    @property
+    def runs_here(self) -> bool:
+        try:
+            return bool(self.library())
+        except InputError:
+            return False
+
     def library(self) -> Path:
         """The binary for this machine. Its header decides, since folder names do not tell Arm from x86-64."""
         (machine,) = HOST.machines

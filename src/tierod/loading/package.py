@@ -12,11 +12,13 @@ from tierod.ssp.document import (
     Binding,
     Component,
     Connection,
+    Linear,
     Structure,
     System,
     Times,
 )
 from tierod.ssp.variables import connector_of, parameters_of
+from tierod.ssp.wires import Port
 from tierod.ssp.write import package
 from tierod.units import Unit
 
@@ -44,16 +46,39 @@ def packed(network: Network, times: Times) -> bytes:
         name: connector_of(name, replace(network.variable(port), causality=kind), unit_of(*port))
         for name, (kind, port) in ends.items()
     }
+    following = _following(network)
+    starts: dict[str, dict[str, float | str]] = {name: {} for name in network.members}
+    for port, value in network.starts.items():
+        if port not in following:
+            starts[port.element][port.name] = value
     values = [
         each
-        for name, member in network.members.items()
-        for each in parameters_of(member.fmu.description.variables, partial(unit_of, name), member.starts, f"{name}.")
+        for name in network.members
+        for each in parameters_of(network.described(name).variables, partial(unit_of, name), starts[name], f"{name}.")
     ]
-    connections = [_connection(network, link) for link in links]
     name = identifier(network.name, "System")
-    system = System(name=name, connectors=own, bindings=[Binding(values)], elements=elements, connections=connections)
+    system = System(
+        name=name,
+        connectors=own,
+        bindings=[Binding(values)],
+        elements=elements,
+        connections=[_connection(network, link) for link in links],
+        followers=list(following.values()),
+    )
     structure = Structure(name, system, replace(network.experiment, **asdict(times)), network.description)
     return package(structure, {source: fmu.content() for fmu, source in sources.items()})
+
+
+def _following(network: Network) -> dict[Port, Connection]:
+    """The followers that go on following. A binding would stop that, so their FMUs must hold their values."""
+    found = {}
+    for link in network.followers.links:
+        if link.relabelling or not {link.source.element, link.target.element} <= network.members.keys():
+            continue
+        if network.start_of(link.target) == network.variable(link.target).start:
+            scale = Linear(link.factor, link.offset) if link.converts else None
+            found[link.target] = Connection(*link.source, *link.target, converts_units=False, transformation=scale)
+    return found
 
 
 def _connection(network: Network, link: Link) -> Connection:

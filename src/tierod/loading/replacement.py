@@ -44,6 +44,11 @@ class Swap:
     ours: Mapping[str, tuple[Variable, Unit | None]]
     connectors: Mapping[str, Connector]
 
+    @property
+    def original(self) -> str:
+        """The name under which our component goes on leading its followers."""
+        return f"{self.name} (replaced)"
+
     def apply(self, flat: FlatSystem) -> None:
         """Lead the system's wires and start values to their variables."""
         known = {*self.ours, *self.connectors}
@@ -53,13 +58,19 @@ class Swap:
             if counterpart:
                 self._counterpart(name)
         flat.wires, flat.inlets = ([*filter(None, map(self._led, wires))] for wires in (flat.wires, flat.inlets))
+        flat.followers = list(self._followers(flat))
+        flat.shared += self._shared()
         gone = {name for name, counterpart in self.map.counterparts.items() if counterpart is None}
         dropped = [each for each in flat.starts[self.name] if each.name in gone and not each.required]
         flat.unused += [replace(each, name=f"{self.name}.{each.name}") for each in dropped]
         starts = [self._renamed(each) for each in flat.starts[self.name] if each.required or each.name not in gone]
         constants = [Start(name, value, self.map.origin) for name, value in self.map.constants.items()]
         flat.starts[self.name] = sorted([*constants, *starts], key=lambda start: start.required)
-        given = {wire.target.name for wire in (*flat.wires, *flat.inlets) if wire.target.element == self.name}
+        given = {
+            wire.target.name
+            for wire in (*flat.wires, *flat.inlets, *flat.followers)
+            if wire.target.element == self.name
+        }
         given |= {start.name for start in flat.starts[self.name]}
         variables = self.theirs.description.variables
         if idle := [name for name, each in variables.items() if each.causality == "input" and name not in given]:
@@ -98,6 +109,56 @@ class Swap:
                 with suppress(InputError):  # Their variable of the same name may be another thing.
                     links[name] = joined(wire, ours.setdefault(name, theirs), unit, theirs, about.unit_of(theirs.name))
         return StandIn(ours, links)
+
+    def _followers(self, flat: FlatSystem) -> Iterator[Wire]:
+        """Their FMU need not have a leader or a follower. The original has them, if it is at hand."""
+        for wire in flat.followers:
+            if wire.source.element == self.name and not self._can_lead(wire.source.name):
+                if wire.source.name not in self.ours:
+                    continue
+                wire = replace(wire, source=Port(self.original, wire.source.name))
+            targets, name = [wire.target], wire.target.name
+            if wire.target.element == self.name:
+                targets = [Port(self.original, name)] if name in self.ours else []
+                if self._must_follow(name):
+                    targets.append(wire.target)
+                elif name not in self.map.counterparts:
+                    flat.unused.append(Start(str(wire.target), None, wire.origin, required=False))
+            yield from filter(None, (self._led(replace(wire, target=target)) for target in targets))
+
+    def _must_follow(self, name: str) -> bool:
+        """Without an initial value, such as a wheel's speed, their FMU would start in the wrong state."""
+        is_initial_value = name in self.ours and self.ours[name][0].variability == "fixed"
+        theirs = self._their(name)
+        return is_initial_value or (theirs is not None and theirs.start is not None)
+
+    def _shared(self) -> Iterator[Wire]:
+        for name, (ours, unit) in self.ours.items():
+            if ours.start is not None and (theirs := self._their(name)) and theirs.start is not None:
+                route = self._outward(self.map.counterparts.get(name) or Counterpart(name), [Hop(unit, unit)], unit)
+                yield Wire(Port(self.name, theirs.name), Port(self.original, name), route, self.map.origin)
+
+    def _can_lead(self, name: str) -> bool:
+        """What they compute must be known at the start, and they must be able to run here."""
+        theirs = self._their(name)
+        if not theirs or theirs.causality == "parameter":
+            return bool(theirs)
+        like_ours = name in self.ours and self.ours[name][0].causality == theirs.causality
+        return (like_ours or theirs.causality == "calculatedParameter") and self.theirs.runs_here
+
+    def _their(self, name: str) -> Variable | None:
+        """Their variable for one of ours. One that only has the same name counts if its type and unit agree."""
+        about = self.theirs.description
+        if name in self.map.counterparts:
+            counterpart = self.map.counterparts[name]
+            return about.variables[counterpart.name] if counterpart else None
+        if name in about.variables and name in self.ours:
+            wire = Wire(Port("", name), Port("", name), [Hop()], "")
+            try:
+                joined(wire, about.variables[name], about.unit_of(name), *self.ours[name])
+            except InputError:
+                return None
+        return about.variables.get(name)
 
     def _led(self, wire: Wire) -> Wire | None:
         if wire.source.element == self.name:

@@ -9,6 +9,7 @@ from typing import Any
 
 from tierod.errors import InputError, unknown
 from tierod.loading.design import Design
+from tierod.loading.following import following
 from tierod.loading.settings import settle
 from tierod.loading.sources import Source, identifier
 from tierod.loading.steering_angles import convert_steering_angles
@@ -18,7 +19,7 @@ from tierod.model.declarations import Declaration
 from tierod.model.diagnosis import naming_the_line
 from tierod.model.instant import follow
 from tierod.model.layout import Node
-from tierod.model.model import Model
+from tierod.model.model import Model, start_values
 from tierod.model.stepper import Stepper
 from tierod.model.variable import Variable
 from tierod.ssp.document import Linear
@@ -49,13 +50,20 @@ def system_source(design: Design, settings: Sequence[Start], without: Collection
     for name, source in sources.items():
         models[name] = source.model(flat.starts[name], f"{name}.")[0]
         typed = [each for each in flat.starts[name] if each.required and not each.origin and not each.wires]
-        if name in without and typed:
+        leads = any(wire.source == (name, each.name) for each in typed for wire in flat.followers)
+        if name in without and typed and not leads:
             others = source.model([each for each in flat.starts[name] if each not in typed], f"{name}.")[0]
             if _first_outputs(others) == _first_outputs(models[name]):
                 raise InputError(f"'{name}.{typed[0].name}' would have no effect, since {name} is left out")
     flat.check_settings(
         {name: [each.name for each in model.parameters + model.inputs] for name, model in models.items()}
     )
+    variables = {name: {each.name: each for each in model.variables} for name, model in models.items()}
+    given = {Port(name, key) for name, model in models.items() for key in model.starts}
+    followers = list(following(flat, sources, variables.__getitem__, given))
+    if any(wire.source.element in without for wire in followers):
+        models = _with_followed_values(models, followers)
+    flat.wires += [wire for wire in followers if wire.source.element not in without]
     builder = _Builder(flat, models, without)
     kept = [model for name, model in models.items() if name not in without]
     adaptive = any(model.component.integrator.adaptive and _has_rates(model.root) for model in kept)
@@ -68,6 +76,26 @@ def system_source(design: Design, settings: Sequence[Start], without: Collection
     name, parts = identifier(structure.name, "System"), builder.members()
     recipe = repr((members, builder.recipe)) if all(model.shipped for model in kept) else None
     return Source(type(name, (Joined,), {**members, **parts, "_recipe": recipe}), name, builder.starts)
+
+
+def _with_followed_values(models: dict[str, Model], followers: Sequence[Wire]) -> dict[str, Model]:
+    """A leader that is left out cannot be wired, so its value becomes its follower's start value."""
+
+    def unit(port: Port) -> Unit | None:
+        return next(Unit.named(each.unit) for each in models[port.element].variables if each.name == port.name)
+
+    for _ in followers:  # Until the values have passed along every chain.
+        before, models = models, dict(models)
+        leaders = {name: _first_values(before[name]) for name in {wire.source.element for wire in followers}}
+        for wire in followers:
+            scale, model = linear(wire.route, unit(wire.source), unit(wire.target)), models[wire.target.element]
+            value = leaders[wire.source.element][wire.source.name] * scale.factor + scale.offset
+            if model.starts.get(wire.target.name) != value:
+                starts = {**model.starts, wire.target.name: value}
+                models[wire.target.element] = Model(model.component, model.options, starts, model.name)
+        if models == before:
+            break
+    return models
 
 
 class _Builder:
@@ -186,6 +214,10 @@ class _Builder:
 
 def _blocks(wire: Wire) -> bool:
     return any(isinstance(hop.transformation, Linear) and hop.transformation.factor == 0 for hop in wire.route)
+
+
+def _first_values(model: Model) -> dict[str, float]:
+    return start_values(model.parameters + model.inputs) | _first_outputs(model)
 
 
 def _first_outputs(model: Model) -> dict[str, float]:

@@ -9,6 +9,7 @@ from typing import Any
 from tierod.errors import InputError, unknown, warn
 from tierod.fmu.archive import Fmu
 from tierod.loading.design import AnyTarget, Design, open_design
+from tierod.loading.following import with_followers
 from tierod.loading.recipe import Recipe
 from tierod.loading.relays import with_relays
 from tierod.loading.replacement import Replacement, Swap
@@ -28,6 +29,15 @@ from tierod.units import Unit
 
 def fmu_path(target: Target) -> Path | None:
     return Path(target) if not isinstance(target, type) and Path(target).suffix.lower() == ".fmu" else None
+
+
+def _with_inlet_starts(network: Network, flat: FlatSystem) -> Network:
+    inlets = dict(network.inlets)
+    for name in inlets.keys() & flat.given.keys():
+        variable, unit = network.named(name)
+        values, _ = settle(flat.given[name], {name: variable}, network.name, unit_of={name: unit}.get)
+        inlets[name] = replace(inlets[name], start=values[name])
+    return replace(network, inlets=inlets)
 
 
 @dataclass
@@ -72,21 +82,40 @@ class Loader:
             flat, sources = FlatSystem(system), dict(relays)
         for setting in settings:
             flat.bind(setting)
+        bound = {name: [each for each in flat.starts[name] if not each.required] for name in replaced}
         swaps = [self._swap(design, flat, name, each) for name, each in replaced.items()]
         sources |= {name: Location(each.file, str(each.file)) for name, each in replaced.items()}
         sources = {name: sources.get(name) or design.source(name, each) for name, each in flat.components.items()}
         pinned = convert_steering_angles(flat, lambda name, starts: self._settled(sources[name], starts, name))
+        # Leaders are asked for their values on this machine, before those are built in for any other.
+        builder = Loader(self.folder) if self.build_in and flat.followers else self
         members, unused = {}, list(flat.unused)
         for name, source in sources.items():
-            members[name], left = self.member(source, flat.starts[name], name)
+            members[name], left = builder.member(source, flat.starts[name], name)
             unused += left
         flat.check_settings({name: settable(each.fmu.description.variables) for name, each in members.items()})
         for start in unused:
             warn(f"{start.origin}: nothing called '{start.name}' can be set")
         members |= {swap.name: replace(members[swap.name], stand_in=swap.stand_in()) for swap in swaps}
-        network = connect(structure, flat, members)
+        originals = {}
+        for swap in swaps:
+            if any(wire.source.element == swap.original for wire in flat.followers):
+                sources[swap.original] = source = design.source(swap.name, flat.components[swap.name])
+                originals[swap.original] = Loader(self.folder).member(source, bound[swap.name], swap.name)[0]
+        network = _with_inlet_starts(connect(structure, flat, members), flat)
+        network = with_followers(network, flat, sources, originals)
+        if builder is not self:
+            network = replace(network, members={name: self._built_in(network, name, sources[name]) for name in members})
         aliases = {signal.variable.name: signal for swap in swaps for signal in swap.signals()}
         return replace(network, outputs={**network.outputs, **aliases}, stimulus=Stimulus(pinned=pinned))
+
+    def _built_in(self, network: Network, name: str, source: Source | Location) -> Member:
+        member = network.members[name]
+        if not isinstance(source, Source):
+            return member
+        starts = {port.name: float(value) for port, value in network.starts.items() if port.element == name}
+        model = Model(source.component, member.options, starts, source.name)
+        return replace(member, fmu=self._built(model, name), built_in=True)
 
     def _swap(self, design: Design, flat: FlatSystem, name: str, replacement: Replacement) -> Swap:
         if name not in flat.components:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from tierod.errors import InputError
 from tierod.master.clock import Clock
-from tierod.master.network import Inlet
+from tierod.master.network import Inlet, Network
 from tierod.master.recording import Recording
 from tierod.master.simulation import Simulation
 from tierod.master.stepping import Stepping
@@ -26,6 +26,7 @@ class Snapshot:
     pending: dict[Port, float | str]
     texts: dict[Port, Any]
     overridden: frozenset[Port]
+    tuned: Network
 
 
 class Interactive(Simulation):
@@ -33,6 +34,7 @@ class Interactive(Simulation):
         self._epoch, self._pending, self._overridden = object(), dict[Port, float | str](), frozenset[Port]()
         self._admitted: dict[str, Inlet] = {}  # What has been set, and so is cut from any source.
         self._sloped: set[Port] = set()  # Inputs that were cut, and may still have their source's slope.
+        self._tuned, self._leading = self.started, set[Port]()  # With the values set since on leaders and followers.
 
     def set(self, name: str, value: Any) -> None:
         """Change an input or a tunable parameter from the next step on. A connected input is cut from its source."""
@@ -70,6 +72,7 @@ class Interactive(Simulation):
             dict(self._pending),
             dict(self._memory.texts),
             self._overridden,
+            self._tuned,
         )
         finalize(snapshot, self._instances.dropped.append, snapshot.states)
         return snapshot
@@ -86,6 +89,7 @@ class Interactive(Simulation):
         self._memory.texts.update(snapshot.texts)
         self._stepping, self._clock, self._overridden = snapshot.stepping, snapshot.clock.copy(), snapshot.overridden
         self._pending, self._admitted, self._sloped = dict(snapshot.pending), {}, set(snapshot.overridden)
+        self._tuned = snapshot.tuned
         self._go_on()
 
     def _admit(self, name: str, inlet: Inlet) -> None:
@@ -96,6 +100,9 @@ class Interactive(Simulation):
                 raise InputError(f"'{name}' is fixed once a run has started: give it to reset() instead")
         if connected := (ports & self.network.sources.keys()) - self._overridden:
             self._override(self._overridden | connected)
+        followers = self.network.followers
+        if ports & followers.values.keys() or followers.affected(self.network.members, ports):
+            self._leading |= ports
         self._admitted[name] = inlet
 
     def _override(self, ports: frozenset[Port]) -> None:
@@ -111,6 +118,8 @@ class Interactive(Simulation):
 
     def _take(self, every: int, rows: int = 1, recording: Recording | None = None) -> int:
         if self._pending and self._running:
+            if self._leading:
+                self._follow()
             self._running = False
             for port, value in self._pending.items():
                 self._instances[port.element].set(port.name, value)
@@ -120,6 +129,18 @@ class Interactive(Simulation):
             self._pending.clear()
             self._running = True
         return super()._take(every, rows, recording)
+
+    def _follow(self) -> None:
+        """Tunable followers change in the same step as their leaders."""
+        before = self._tuned
+        given = {port: self._pending[port] for port in self._leading & self._pending.keys()}
+        if all(before.members[port.element].starts.get(port.name) == value for port, value in given.items()):
+            return
+        self._tuned = before.with_values(given)
+        for port, value in self._tuned.followers.values.items():
+            is_tunable = port.element in before.members and before.variable(port).variability == "tunable"
+            if is_tunable and value != before.start_of(port):
+                self._pending[port] = value
 
     def _level(self, port: Port) -> None:
         """Some FMUs keep an input's slope when its value is set."""

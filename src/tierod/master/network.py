@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from math import inf, nan
+from math import inf, isclose, nan
 from typing import Any
 
 from tierod.errors import InputError, unknown
 from tierod.fmu.archive import Fmu
 from tierod.fmu.description import Description
+from tierod.master.followers import Followers
 from tierod.master.handwheel import Lock, find_lock
 from tierod.master.stimulus import Stimulus
 from tierod.model.variable import Variable
@@ -26,6 +27,9 @@ class Member:
     options: Mapping[str, Any] = field(default_factory=dict)  # Those that it was built with, if we built it.
     stateless: bool = False  # Whether it is known to have no states.
     stand_in: "StandIn | None" = None  # If it has replaced a component.
+
+    def with_start(self, name: str, value: float | str) -> "Member":
+        return replace(self, starts={**self.starts, name: value}, built_in=False)
 
 
 @dataclass(frozen=True)
@@ -78,6 +82,7 @@ class Inlet:
     variable: Variable
     unit: Unit | None
     links: Sequence[Link]
+    start: float | str | None = None  # As it was bound or set, before any factor or mapping.
 
     @property
     def clearest(self) -> Link:
@@ -97,6 +102,7 @@ class Network:
     inlets: Mapping[str, Inlet] = field(default_factory=dict)
     stimulus: Stimulus = field(default_factory=Stimulus)
     recorded: Sequence[str] | None = None  # The names in the result, if not every output.
+    followers: Followers = field(default_factory=Followers)
 
     def described(self, member: str) -> Description:
         return self.members[member].fmu.description
@@ -172,11 +178,23 @@ class Network:
         return found
 
     def start_value(self, name: str) -> Any:
-        link = self.settable(name).clearest
-        return link.carry_back(self.start_of(link.target))
+        """A system's own input or parameter has its own value, unless all that it feeds has been given another."""
+        inlet = self.settable(name)
+        if inlet.start is not None and any(
+            _alike(link.carry(inlet.start), self.start_of(link.target)) for link in inlet.links
+        ):
+            return inlet.start
+        return inlet.clearest.carry_back(self.start_of(inlet.clearest.target))
 
     def start_of(self, port: Port) -> Any:
-        return self.members[port.element].starts.get(port.name, self.variable(port).start)
+        default = self.followers.values.get(port, self.variable(port).start)
+        return self.members[port.element].starts.get(port.name, default)
+
+    def is_built_in(self, port: Port) -> bool:
+        """Whether the FMU has this start value already, and need not be given it."""
+        if port in self.followers.values:
+            return bool(self.start_of(port) == self.variable(port).start)
+        return self.members[port.element].built_in
 
     def limits(self, links: Iterable[Link]) -> tuple[float, float]:
         """The least and the greatest value at their common source that suits all their targets."""
@@ -184,11 +202,27 @@ class Network:
         return max((low for low, _ in spans), default=-inf), min((high for _, high in spans), default=inf)
 
     def with_starts(self, values: Mapping[str, Any]) -> "Network":
+        network = self.with_values(self.free(self.settings(values)))
+        inlets = {
+            name: replace(inlet, start=coerce(values[name], inlet.variable, network.named(name)[1], name))
+            for name, inlet in self.inlets.items()
+            if name in values
+        }
+        return replace(network, inlets={**self.inlets, **inlets}) if inlets else network
+
+    def with_values(self, starts: Mapping[Port, float | str]) -> "Network":
         members = dict(self.members)
-        for port, value in self.free(self.settings(values)).items():
-            member = members[port.element]
-            members[port.element] = replace(member, starts={**member.starts, port.name: value}, built_in=False)
-        return replace(self, members=members)
+        for port, value in starts.items():
+            members[port.element] = members[port.element].with_start(port.name, value)
+        return replace(self, members=members, followers=self.followers.after(members, starts))
+
+    def with_live_followers(self) -> "Network":
+        """A leader that depends on a connection or a column may change in a run, so it feeds its follower by a link."""
+        followers = self.followers.without(self.sources)
+        live = followers.affected(self.members, self.sources)
+        live = [link for link in live if {link.source.element, link.target.element} <= self.members.keys()]
+        network = replace(self, links=[*self.links, *live], followers=followers)
+        return network.with_live_followers() if live else network
 
     def fed(self, name: str) -> "Network":
         """With the stimulus's column of this name at an input, or in the place of a member's output."""
@@ -196,7 +230,8 @@ class Network:
         if name in self.inlets or port is None or self.variable(port).causality != "output":
             new = [replace(link, source=source) for link in self.settable(name).links]
             targets = {link.target for link in new}
-            return replace(self, links=[*(link for link in self.links if link.target not in targets), *new])
+            kept = [link for link in self.links if link.target not in targets]
+            return replace(self, links=[*kept, *new]).with_live_followers()
 
         def moved(link: Link) -> Link:
             return replace(link, source=source) if link.source == port else link
@@ -221,7 +256,9 @@ class Network:
 
     @property
     def starts(self) -> dict[Port, float | str]:
-        return {Port(name, key): value for name, member in self.members.items() for key, value in member.starts.items()}
+        followed = {port: value for port, value in self.followers.values.items() if port.element in self.members}
+        members = self.members.items()
+        return {Port(name, key): value for name, member in members for key, value in member.starts.items()} | followed
 
     @property
     def takes_any_step(self) -> bool:
@@ -258,3 +295,7 @@ class Network:
                 if variable.causality == "output" and variable.type != "String":
                     signals.setdefault(self.label(Port(member, name)), signal(Port(member, name)))
         return signals
+
+
+def _alike(first: Any, second: Any) -> bool:
+    return isclose(first, second, rel_tol=1e-12) if isinstance(first, float) else bool(first == second)

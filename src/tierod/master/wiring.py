@@ -40,7 +40,7 @@ def connect(structure: Structure, flat: FlatSystem, members: Mapping[str, Member
         return Wire(wire.target, wire.source, [hop], wire.origin)
 
     for wire in map(turned, flat.wires):
-        with _naming(wire):
+        with naming(wire):
             source, unit = end(wire.source, _SOURCES)
             if wire.target.element:
                 links.append(joined(wire, source, unit, *end(wire.target, _TARGETS)))
@@ -53,7 +53,7 @@ def connect(structure: Structure, flat: FlatSystem, members: Mapping[str, Member
                 variable = replace(variable, items=flat.outputs[variable.name].items or source.items)
                 outputs[variable.name] = Signal(joined(wire, source, unit, variable, None), variable)
     for wire in flat.inlets:
-        with _naming(wire):
+        with naming(wire):
             target, unit = end(wire.target, _TARGETS)
             own = wire.route[0].source_unit or unit
             first = Inlet(replace(target, name=wire.source.name, unit=own.name if own else "", range=Range()), own, [])
@@ -97,7 +97,7 @@ def joined(wire: Wire, source: Variable, source_unit: Unit | None, target: Varia
 
 
 @contextmanager
-def _naming(wire: Wire) -> Iterator[None]:
+def naming(wire: Wire) -> Iterator[None]:
     try:
         yield
     except InputError as error:

@@ -109,6 +109,7 @@ class DictionaryReference(Element):
 class System(Element):
     elements: Mapping[str, Element] = field(default_factory=dict)
     connections: Sequence[Connection] = ()
+    followers: Sequence[Connection] = ()  # Each from a leader to a parameter that follows it.
     dictionaries: Mapping[str, Mapping[str, Connector]] = field(default_factory=dict)
     inner_connectors: Mapping[str, Connector] | None = None  # As its own file has them, if it is a referenced one.
 

@@ -29,10 +29,14 @@ class FlatSystem:
         self.components: dict[str, Component] = {}
         self.starts: dict[str, list[Start]] = defaultdict(list)
         self.unused: list[Start] = []
+        self.given: dict[str, list[Start]] = defaultdict(list)  # To the outermost system's own connectors.
+        self._leaders: dict[Port, Wire] = {}
+        self.shared: list[Wire] = []  # From a supplier's FMU to the same variables of the component that it replaces.
         self._systems: dict[str, System] = {}
         self._feeds: dict[Port, Wire] = {}
         self._fed: dict[Port, list[Wire]] = defaultdict(list)
         self._collect(system, "", {})
+        self.followers = list(self._leaders.values())
         self.outputs = {name: each for name, each in system.connectors.items() if each.kind not in (*_INWARD, "local")}
         self.wires = [wire for port in list(self._fed) if port.element in self.components for wire in self._from(port)]
         inlets = (Port("", name) for name, each in system.connectors.items() if each.kind in _INWARD)
@@ -78,6 +82,8 @@ class FlatSystem:
             raise InputError(f"'{port}' is not a free input or parameter of the system, so it cannot be set")
         *before, last = start.route or [Hop()]
         arrival = replace(last, target_unit=self._systems[port.element].connectors[port.name].unit)
+        if not port.element:
+            self.given[port.name].append(replace(start, name=port.name))
         for wire in wires:
             route = [hop for hop in (*before, arrival, *wire.route) if hop != Hop()]
             self._arrive(wire.target, replace(start, route=route, wires=len(wire.route)))
@@ -105,7 +111,25 @@ class FlatSystem:
             earlier = self._feeds.setdefault(wire.target, wire)
             if (earlier.source, earlier.route) != (wire.source, wire.route):
                 raise InputError(f"{wire.origin}: '{wire.target}' already has a source ({earlier.origin})")
-            self._fed[wire.source] += [wire] * (earlier is wire)
+            if earlier is wire:
+                self._fed[wire.source].append(wire)
+        for connection in system.followers:
+            self._follow(connection, path)
+
+    def _follow(self, connection: Connection, path: str) -> None:
+        def end(element: str | None, name: str) -> Port:
+            component = str(Port(path, element or ""))
+            if component not in self.components:
+                problem = unknown("there is no component", component, self.components)
+                raise InputError(f"{connection.origin}: {problem}")
+            return Port(component, name)
+
+        leader = end(connection.start_element, connection.start_connector)
+        follower = end(connection.end_element, connection.end_connector)
+        if earlier := self._leaders.get(follower):
+            raise InputError(f"{connection.origin}: '{follower}' already has a leader ({earlier.origin})")
+        hop = Hop(converts_units=connection.converts_units, transformation=connection.transformation)
+        self._leaders[follower] = Wire(leader, follower, [hop], connection.origin)
 
     def _from(self, source: Port) -> Iterator[Wire]:
         """Wires from a port, through the borders of systems, to components and to the outermost outputs."""

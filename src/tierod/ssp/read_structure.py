@@ -122,7 +122,14 @@ class _Reader:
             each["name"]: self._dictionary(each) for each in tag.children("SignalDictionaries/SignalDictionary")
         }
         self._files.depth -= 1
-        return System(**self._common(tag), elements=elements, connections=connections, dictionaries=dictionaries)
+        followers = tag.children("Annotations/Annotation[@type='tierod']/Followers/*")
+        return System(
+            **self._common(tag),
+            elements=elements,
+            connections=connections,
+            followers=[self._connection(child) for child in followers],
+            dictionaries=dictionaries,
+        )
 
     def _element(self, tag: Tag) -> Element:
         self._files.elements += 1

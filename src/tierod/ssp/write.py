@@ -9,7 +9,16 @@ from lxml import etree
 from tierod import __version__
 from tierod.files import zipped
 from tierod.ssp import geometry
-from tierod.ssp.document import DEFAULT_VARIANT, Component, Element, Experiment, Linear, Parameter, Structure
+from tierod.ssp.document import (
+    DEFAULT_VARIANT,
+    Component,
+    Connection,
+    Element,
+    Experiment,
+    Linear,
+    Parameter,
+    Structure,
+)
 from tierod.text import printable
 from tierod.units import Unit
 from tierod.values import Quantity
@@ -66,22 +75,30 @@ def _structure(structure: Structure, parameters_file: str) -> bytes:
         _add(written, "ssd:ElementGeometry", x1=x, y1=-y - geometry.HEIGHT, x2=x + geometry.WIDTH, y2=-y)
     connections = _add(top, "ssd:Connections") if system.connections else None
     for each in system.connections:
-        ends = {"startElement": each.start_element, "startConnector": each.start_connector}
-        written = _add(
-            connections, "ssd:Connection", **ends, endElement=each.end_element, endConnector=each.end_connector
-        )
-        if isinstance(each.transformation, Linear):
-            _add(
-                written,
-                "ssc:LinearTransformation",
-                factor=each.transformation.factor,
-                offset=each.transformation.offset,
-            )
-        _set(written, suppressUnitConversion=None if each.converts_units else "true")
-    _step_annotations(top, experiment)
+        _connection(connections, each)
+    annotations = _add(top, "ssd:Annotations")
+    if system.followers:
+        followers = etree.SubElement(_add(annotations, "ssc:Annotation", type="tierod"), "Followers")
+        for each in system.followers:
+            _connection(followers, each)
+    _step_annotations(annotations, experiment)
     _units(root, "ssd:Units", (port.unit for owner in (system, *components) for port in owner.connectors.values()))
     _add(root, "ssd:DefaultExperiment", startTime=experiment.start_time, stopTime=experiment.stop_time)
     return _text(root)
+
+
+def _connection(parent: Any, connection: Connection) -> None:
+    written = _add(
+        parent,
+        "ssd:Connection",
+        startElement=connection.start_element,
+        startConnector=connection.start_connector,
+        endElement=connection.end_element,
+        endConnector=connection.end_connector,
+        suppressUnitConversion=None if connection.converts_units else "true",
+    )
+    if isinstance(scale := connection.transformation, Linear):
+        _add(written, "ssc:LinearTransformation", factor=scale.factor, offset=scale.offset)
 
 
 def _element(parent: Any, tag: str, element: Element, **attributes: str) -> Any:
@@ -96,8 +113,8 @@ def _element(parent: Any, tag: str, element: Element, **attributes: str) -> Any:
     return written
 
 
-def _step_annotations(system: Any, experiment: Experiment) -> None:
-    annotations, step = _add(system, "ssd:Annotations"), experiment.step
+def _step_annotations(annotations: Any, experiment: Experiment) -> None:
+    step = experiment.step
     if experiment.longest_step:
         limit = etree.SubElement(_add(annotations, "ssc:Annotation", type="tierod"), "LongestStep")
         _set(limit, value=experiment.longest_step, held=experiment.longest_held_step)

@@ -69,17 +69,21 @@ class _Shipment:
     job: Job  # With no members.
     fmus: list[tuple[bytes, str]]
     members: Mapping[str, tuple[int, Mapping[str, float | str]]]
+    originals: list[str]  # Those of the members that only lead followers.
     pool: Pool | None = None
 
     @classmethod
     def of(cls, job: Job) -> "_Shipment":
-        fmus = list(dict.fromkeys(member.fmu for member in job.network.members.values()))
-        members = {name: (fmus.index(member.fmu), member.starts) for name, member in job.network.members.items()}
-        bare = replace(job, network=replace(job.network, members={}))
-        return cls(bare, [(fmu.content(), fmu.name) for fmu in fmus], members)
+        followers = job.network.followers
+        every = {**job.network.members, **followers.originals}
+        fmus = list(dict.fromkeys(member.fmu for member in every.values()))
+        members = {name: (fmus.index(member.fmu), member.starts) for name, member in every.items()}
+        bare = replace(job.network, members={}, followers=replace(followers, originals={}))
+        contents = [(fmu.content(), fmu.name) for fmu in fmus]
+        return cls(replace(job, network=bare), contents, members, list(followers.originals))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _Shipment, (self.job, self.fmus, self.members)
+        return _Shipment, (self.job, self.fmus, self.members, self.originals)
 
     def run(self, runs: _Runs) -> Batch:
         with _unpacking:
@@ -97,5 +101,6 @@ class _Shipment:
         for fmu in fmus:
             fmu.library()
         members = {name: Member(fmus[number], starts) for name, (number, starts) in self.members.items()}
-        job = replace(self.job, network=replace(self.job.network, members=members))
+        followers = replace(self.job.network.followers, originals={name: members.pop(name) for name in self.originals})
+        job = replace(self.job, network=replace(self.job.network, members=members, followers=followers))
         return cleanup.enter_context(closing(Pool(job)))
