@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from math import isclose
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -19,7 +18,7 @@ from tierod.loading.superseded import with_own_states
 from tierod.loading.targets import Loader
 from tierod.manoeuvres.driver import check_effect
 from tierod.manoeuvres.parts import targets
-from tierod.master.network import Network
+from tierod.master.network import Network, alike
 from tierod.ssp.document import Times
 from tierod.ssp.wires import Port
 from tierod.text import some
@@ -93,9 +92,7 @@ class Request:
             covered = set(targets(own, filed))
             # A file from before the system gained a parameter is still a whole one.
             whole = own.starts.keys() <= covered or len(parameters & covered) > len(parameters) / 2
-            names += [
-                name for name in filed if not (whole and _alike(own.start_value(name), network.start_value(name)))
-            ]
+            names += [name for name in filed if not (whole and alike(own.start_value(name), network.start_value(name)))]
         return names
 
     def check_not_read(self, output: File | None, *others: object) -> None:
@@ -128,7 +125,3 @@ def own_steps(network: Network, step: float | None, given: Mapping[str, float] |
     if given or step is not None or not network.takes_any_step or (rows := network.stimulus.rows_in(usual)) == 1:
         return given or {}
     return dict.fromkeys(network.members, usual / rows)
-
-
-def _alike(first: Any, second: Any) -> bool:
-    return isclose(first, second, rel_tol=1e-12) if isinstance(first, float) else bool(first == second)

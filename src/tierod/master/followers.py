@@ -2,27 +2,25 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from tierod.errors import InputError
 from tierod.fmu.instance import Instance
+from tierod.master.links import Link, Member
 from tierod.ssp.wires import Port
 from tierod.text import some
 
-if TYPE_CHECKING:
-    from tierod.master.network import Link, Member
-
-Members = Mapping[str, "Member"]
+Members = Mapping[str, Member]
 
 
 @dataclass(frozen=True)
 class Followers:
     """A component that a supplier's FMU has replaced stays among the originals, to lead where that FMU cannot."""
 
-    links: Sequence["Link"] = ()  # From each leader to its follower.
+    links: Sequence[Link] = ()  # From each leader to its follower.
     values: Mapping[Port, Any] = field(default_factory=dict)
     originals: Members = field(default_factory=dict)
-    shared: Sequence["Link"] = ()  # Give an original what is set on the FMU that has replaced it.
+    shared: Sequence[Link] = ()  # Give an original what is set on the FMU that has replaced it.
 
     def after(self, members: Members, changed: Collection[Port]) -> "Followers":
         """Once these variables have been set, to the start values that the members now have."""
@@ -38,7 +36,7 @@ class Followers:
         values = {port: value for port, value in self.values.items() if port not in ports}
         return replace(self, links=links, values=values)
 
-    def updated(self, members: Members, stale: Sequence["Link"]) -> "Followers":
+    def updated(self, members: Members, stale: Sequence[Link]) -> "Followers":
         """With new values for these followers, and for those that follow them in turn."""
         values = dict(self.values)
         for _ in range(len(self.links) + 2):
@@ -50,7 +48,7 @@ class Followers:
             values |= found
         raise InputError(f"{some([link.target for link in stale])} follow each other in a circle: set one of them")
 
-    def affected(self, members: Members, changed: Collection[Port]) -> list["Link"]:
+    def affected(self, members: Members, changed: Collection[Port]) -> list[Link]:
         """The links whose leader is one of these variables, or is computed from one."""
         members = {**members, **self.originals}
         changed = [*changed, *(link.target for link in self.shared if link.source in changed)]
