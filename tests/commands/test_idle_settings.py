@@ -78,6 +78,13 @@ def test_a_file_is_refused_for_what_it_changes_and_not_for_what_it_repeats():
         tierod.fit(CAR, input=LOG, free="vehicle.mass", parameters="fast.ssv")
 
 
+def test_a_file_of_all_values_serves_a_test_that_does_not_use_them_all(caplog):
+    tierod.info(CAR, output="all.ssv", **setting("frequency", 0.4))
+    result = tierod.run(CAR, manoeuvre="step_steer", parameters="all.ssv")
+    assert result["lateral_acceleration"][-1] == pytest.approx(4, rel=0.01)
+    assert "all.ssv: 'manoeuvre.frequency' would have no effect" in caplog.text
+
+
 def test_what_still_reaches_something_is_taken():
     accelerating = {"manoeuvre.start_time": 0.5, "manoeuvre.acceleration": 2, "manoeuvre.speed": 10}
     assert tierod.run(CAR, input=STEERING, set=accelerating)["manoeuvre.vehicle_speed"][-1] == pytest.approx(13)

@@ -1,7 +1,7 @@
 """What measured signals need before they give figures: checks, filters, and their levels at rest."""
 
 from collections.abc import Callable
-from math import nan
+from math import nan, sqrt
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -57,7 +57,7 @@ def noise(clock: Array, values: Array) -> float:
     """How far the samples scatter round the line between their neighbours. Kinks and jumps do not count."""
     share = (clock[1:-1] - clock[:-2]) / (clock[2:] - clock[:-2])
     misses = values[1:-1] - values[:-2] - share * (values[2:] - values[:-2])
-    return scatter(misses) / 1.5**0.5
+    return scatter(misses) / sqrt(1.5)
 
 
 def even_clock(clock: Array) -> Array:

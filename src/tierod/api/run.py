@@ -107,7 +107,7 @@ def run(
         try:
             if procedure:
                 rig = Rig(network, running, loader.component, request.chosen(loader, network), stop_time)
-                procedure.check(rig)
+                request.check_effect(loader, network, procedure.unused(rig))
                 rows, figures = procedure(rig)
                 result, network, description = cast(Result, rows), rig.tested, procedure.describe(rig, rows)
                 # The figures come from every step of the whole test, whichever rows are wanted.

@@ -12,6 +12,7 @@ from tierod.loading.replacement import Replace
 from tierod.loading.request import Request
 from tierod.loading.targets import Loader
 from tierod.manoeuvres import study as steering
+from tierod.manoeuvres.driver import overruled
 from tierod.manoeuvres.rig import Rig
 from tierod.master.method import Method
 from tierod.report.study_page import study_page
@@ -33,6 +34,7 @@ def study(
     with workspace() as folder:
         request, loader = Request(system, set, parameters, replace, map), Loader(folder)
         network = request.load(loader)
+        request.check_effect(loader, network, overruled(network, ("speed", "amplitude"), "the study has its own steps"))
         running = Running(Method(network.experiment.with_choices().step), loader)
         rig = Rig(network, running, loader.component, request.chosen(loader, network))
         found = steering.study(rig, kingpin_offset)

@@ -106,14 +106,14 @@ def sweep(
         )
         if procedure:
             running = Running(method, loader, time_limit=time_limit)
-            centre = _as_tested(
-                procedure, Rig(network, running, loader.component, request.chosen(loader, network)), varied
-            )
+            rig = Rig(network, running, loader.component, request.chosen(loader, network))
+            idle = procedure.unused(changed(rig, chosen=[*rig.chosen, *varied]))
+            centre = _as_tested(procedure, rig, varied)
         else:
             centre, idle = network, unread(network, targets(network, varied))
-            request.check_effect(loader, network, idle)
-            check_effect(network, varied, idle)
             network.stimulus.warn_outside(times.start_time, times.stop_time)
+        request.check_effect(loader, network, idle)
+        check_effect(network, varied, idle)
         variations = read_variations(
             centre, varied, lambda more: changed(request, set={**(set or {}), **more}).load(loader)
         )
@@ -122,8 +122,8 @@ def sweep(
         else:
             values = designs.sample(variations, runs, seed or 0, stratified=design == "latin-hypercube")
         network, statistics = for_figures(network, listed(figure), bool(procedure))
-        end, chosen = (stop_time, [*request.chosen(loader, network), *varied]) if procedure else (times.stop_time, [])
-        job = Job(network, method, end, statistics, procedure and procedure.name, chosen, time_limit)
+        end, chosen = (stop_time, [*rig.chosen, *varied]) if procedure else (times.stop_time, [])
+        job = Job(network, method, end, statistics, procedure.name if procedure else None, chosen, time_limit)
         job.check(here=cluster is None)
         found = carry_out(job, values, workers, cluster, Path(output) if output else None, restart)
     if report:
@@ -144,7 +144,6 @@ def sweep(
 
 def _as_tested(procedure: Procedure, rig: Rig, varied: Mapping[str, Any]) -> Network:
     """The values that the test would run with if nothing varied. A percentage is of these."""
-    procedure.check(changed(rig, chosen=[*rig.chosen, *varied]))
     procedure.set_up(rig)
     relative = [name for name, given in varied.items() if isinstance(given, str) and "%" in given]
     if rig.driver.port("amplitude") in targets(rig.network, relative):

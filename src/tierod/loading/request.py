@@ -1,6 +1,6 @@
 """A target with all that the user gives it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
@@ -8,7 +8,7 @@ from typing import Any
 
 from tierod import files
 from tierod.arguments import File, Files, Settings, paths
-from tierod.errors import InputError
+from tierod.errors import InputError, warn
 from tierod.loading.columns import Columns
 from tierod.loading.design import AnyTarget
 from tierod.loading.inputs import driven
@@ -62,10 +62,21 @@ class Request:
         return replace(with_own_states(loaded, network), stimulus=network.stimulus.timed(self.between_rows))
 
     def check_effect(self, loader: Loader, network: Network, idle: Mapping[Port, str]) -> None:
-        """Refuse a setting that reaches nothing but `idle` variables."""
+        """Refuse a setting that reaches nothing but `idle` variables.
+
+        A file of all the system's values serves many runs, so its changes need not all count in this one.
+        """
+        check_effect(network, self.set or (), idle)
         # Telling a file's changes from what it only repeats takes a second loading, which is seldom needed.
-        if idle.keys() & targets(network, (start.name for start in given(self.set, self.parameters))):
-            check_effect(network, self.chosen(loader, network), idle)
+        if not idle.keys() & targets(network, (start.name for start in given(None, self.parameters))):
+            return
+        for path, names, whole in self._filed(loader, network):
+            try:
+                check_effect(network, names, idle)
+            except InputError as error:
+                if not whole:
+                    raise InputError(f"{path}: {error}") from error
+                warn(f"{path}: {error}")
 
     def times(self, network: Network, start_time: float | None, stop_time: float | None, step: float | None) -> Times:
         if not self.manoeuvre:
@@ -80,20 +91,25 @@ class Request:
         return times
 
     def chosen(self, loader: Loader, network: Network) -> list[str]:
-        """What the user has given values. A file that repeats the whole system counts only where it differs."""
-        names = list(self.set or ())
+        """What the user has given values."""
+        return [*(self.set or ()), *(name for _, names, _ in self._filed(loader, network) for name in names)]
+
+    def _filed(self, loader: Loader, network: Network) -> Iterator[tuple[Path, list[str], bool]]:
+        """Each file, what it chooses, and whether it repeats the whole system. Then it counts only where it differs."""
         if not self.parameters:
-            return names
+            return
         own = replace(self, set=None, parameters=None).load(replace(loader, build_in=False))
         shared = (own.ports.keys() & network.ports.keys()) | own.inlets.keys()
         parameters = {port for port in own.ports.values() if own.variable(port).causality == "parameter"}
-        for file in paths(self.parameters):
-            filed = [each.name for each in given(None, file) if each.name in shared]
-            covered = set(targets(own, filed))
+        for path in paths(self.parameters):
+            names = [start.name for start in given(None, path) if start.name in shared]
+            covered = set(targets(own, names))
             # A file from before the system gained a parameter is still a whole one.
-            whole = own.starts.keys() <= covered or len(parameters & covered) > len(parameters) / 2
-            names += [name for name in filed if not (whole and alike(own.start_value(name), network.start_value(name)))]
-        return names
+            has_most = len(parameters & covered) > len(parameters) / 2
+            whole = has_most or (bool(own.starts) and own.starts.keys() <= covered)
+            if whole:
+                names = [name for name in names if not alike(own.start_value(name), network.start_value(name))]
+            yield path, names, whole
 
     def check_not_read(self, output: File | None, *others: object) -> None:
         named = (self.set or {}).values(), paths(self.parameters), (self.replace or {}).values()

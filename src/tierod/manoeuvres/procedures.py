@@ -7,10 +7,11 @@ import numpy as np
 
 from tierod.errors import InputError, unknown
 from tierod.manoeuvres import evaluations
-from tierod.manoeuvres.driver import READS, check_effect, overruled, shape_of, unread
+from tierod.manoeuvres.driver import READS, overruled, shape_of, unread
 from tierod.manoeuvres.evaluations import Outcome
 from tierod.manoeuvres.rig import Rig, Values
 from tierod.master.result import Result
+from tierod.ssp.wires import Port
 
 KMH = 1 / 3.6
 G = 9.81  # m/s2
@@ -47,8 +48,8 @@ class Procedure:
         if "shape" in self.course and (shape := shape_of(rig.as_tested(rig.driver))) != self.course["shape"]:
             raise InputError(f"{rig.driver.name}.shape is set to {shape}, but this test needs {self.course['shape']}")
 
-    def check(self, rig: Rig) -> None:
-        """Refuse a system that does not suit the test, and a setting that the test does not use."""
+    def unused(self, rig: Rig) -> dict[Port, str]:
+        """The manoeuvre's parameters that the test does not use, each with the reason."""
         self.set_up(rig)
         idle = unread(rig.tested)
         if not rig.course("brake_command") and not rig.is_chosen(rig.driver, "brake_command"):
@@ -57,7 +58,7 @@ class Procedure:
         if "shape" not in self.course:
             kept = READS["vehicle_speed"] - {"start_time"} | READS["braking"]
             idle |= overruled(rig.network, kept, f"a path follower steers in the test {self.name}")
-        check_effect(rig.network, rig.chosen, idle)
+        return idle
 
     def find_steering(self, rig: Rig) -> None:
         if self.acceleration:

@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 from math import atan2, cos, hypot, sin, tan
 
 from tierod.errors import InputError
-from tierod.manoeuvres.driver import check_effect, overruled
 from tierod.manoeuvres.rig import TRIAL_RAMP, Rig
 from tierod.master.result import Result
 
@@ -93,7 +92,6 @@ def study(rig: Rig, kingpin_offset: float) -> Study:
     for name in ("law", "mode"):
         if rig.is_chosen(law_maker, name):
             raise InputError(f"the study tries every mode under both laws, so {law_maker.name}.{name} cannot be set")
-    check_effect(rig.network, rig.chosen, overruled(rig.network, ("speed", "amplitude"), "the study has its own steps"))
     positions = rig.vehicle.numbered("axle_position")
     track, speed = law_maker.value("track"), rig.speed(SPEED)
     vehicle = Vehicle(rig.vehicle.value("mass"), positions, rig.vehicle.numbered("cornering_stiffness"))
