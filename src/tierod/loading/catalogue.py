@@ -30,6 +30,7 @@ def components() -> dict[str, type[Component]]:
 
 def _has_outputs(component: type[Component]) -> bool:
     declared = (member for member in members(component).values() if isinstance(member, Declaration))
+    declared = (each for each in declared if "calculated" not in each.flags)
     return any(each.kind in ("output", "exposed") or "output" in each.flags for each in declared)
 
 
