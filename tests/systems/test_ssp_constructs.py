@@ -227,7 +227,7 @@ def test_files_that_multiply_are_refused_before_they_are_expanded():
     ("kind", "port", "change"),
     [("Integer", "i_in", relabelled("Integer", _4=9)), ("Real", "u", '<ssc:LinearTransformation factor="0"/>')],
 )
-def test_a_systems_input_is_read_back_through_a_connection_that_keeps_its_value(kind, port, change):
+def test_a_systems_input_is_read_back_whatever_its_connections_make_of_it(kind, port, change):
     own = [f'<ssd:Connector name="own" kind="input"><ssc:{kind}/></ssd:Connector>']
     losing = wire("own", f"a.{port}", change)
     file = ssd([foreign("a"), foreign("b")], [losing, wire("own", f"b.{port}")], own)
@@ -235,5 +235,12 @@ def test_a_systems_input_is_read_back_through_a_connection_that_keeps_its_value(
         assert last(file, "own", set={"own": value}, record="own") == value
         with tierod.Simulation(file, set={"own": value}) as simulation:
             assert simulation.get("own") == value
-    with pytest.raises(tierod.InputError, match=rf"'own' cannot be recorded.*record a\.{port}"):
-        last(ssd([foreign("a")], [losing], own), "own", record="own")
+    file = ssd([foreign("a")], [losing], own)
+    for value in 4, 9:
+        assert last(file, "own", set={"own": value}, record="own") == value
+        with tierod.Simulation(file, set={"own": 1}) as simulation:
+            simulation.set("own", value)
+            simulation.advance()
+            assert simulation.get("own") == value
+            simulation.reset({"own": 13 - value})
+            assert simulation.get("own") == 13 - value

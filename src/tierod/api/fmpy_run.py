@@ -31,7 +31,8 @@ def run_in_fmpy(network: Network, method: Method, stop_time: float, loader: Load
     if count * len(network.signals) > MAX_VALUES:
         raise InputError(f"{count} steps pass the limit of {MAX_VALUES} values for FMPy's master")
     for name in network.recorded or ():
-        if network.variable(network.signals[name].link.source).causality != "output":
+        source = network.signals[name].link.source
+        if not source.element or network.variable(source).causality != "output":
             raise InputError(f"FMPy's master records only outputs, and '{name}' is none")
     times = Times(method.start_time, stop_time, method.step)
     file = files.write(loader.folder / "system.ssp", packed(adapted(replace(network, inlets={}), loader), times))

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from tierod.arguments import Names, expanded, listed
 from tierod.errors import InputError
-from tierod.master.network import Link, Network, Signal
+from tierod.master.network import Inlet, Link, Network, Signal
 from tierod.ssp.wires import Port
 
 
@@ -17,11 +17,14 @@ def with_recorded(network: Network, record: Names) -> Network:
     names, outputs = expanded(wanted, known, list(network.signals), f"{network.name} has no signal"), {}
     for name in (each for each in names if each not in network.outputs):
         if inlet := network.inlets.get(name):
-            link = inlet.clearest
-            if link.relabelling or not link.factor:
-                raise InputError(f"'{name}' cannot be recorded, since its connection loses it: record {link.target}")
-            back = Link(link.target, Port("", name), 1 / link.factor, -link.offset / link.factor)
-            outputs[name] = Signal(back, inlet.variable)
+            outputs[name] = Signal(_read_back(Port("", name), inlet), inlet.variable)
         if (inlet.variable if inlet else network.variable(network.port(name))).type == "String":
             raise InputError(f"'{name}' is text, and a result holds numbers")
     return replace(network, recorded=names, outputs={**network.outputs, **outputs})
+
+
+def _read_back(own: Port, inlet: Inlet) -> Link:
+    if inlet.is_lost:
+        return Link(own, own)
+    link = inlet.clearest
+    return Link(link.target, own, 1 / link.factor, -link.offset / link.factor)

@@ -48,6 +48,8 @@ class Interactive(Simulation):
         # FMI allows no get between a set and a step, so the value waits for the step.
         for link in inlet.links:
             self._pending[link.target] = link.carry(number)
+        if name in self._memory.held:
+            self._memory.hold(name, number)
 
     def release(self, name: str) -> None:
         """Give a connected input back to its source."""

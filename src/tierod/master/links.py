@@ -81,3 +81,8 @@ class Inlet:
     def clearest(self) -> Link:
         """The link to read its value back through. A factor of 0 loses the value, and a mapping may merge two."""
         return min(self.links, key=lambda link: (not link.factor, bool(link.relabelling)))
+
+    @property
+    def is_lost(self) -> bool:
+        """Whether no link keeps its value, so that the master must hold it."""
+        return self.variable.type != "String" and all(link.relabelling or not link.factor for link in self.links)

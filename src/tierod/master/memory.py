@@ -31,6 +31,8 @@ class Memory:
         self.guesses = {link.source: next(free) for link in network.links}
         self.states = {member: next(free) for member in network.members}  # Each holds the address of a saved state.
         self.converted = {name: next(free) for name, each in network.signals.items() if each.link.converts}
+        self.held = [name for name, each in network.inlets.items() if each.is_lost and name not in stimulus.columns]
+        self.places |= {Port("", name): next(free) for name in self.held}
         continuous = [name for name in stimulus.columns if stimulus.variables[name].variability == "continuous"]
         names, sampled = list(dict.fromkeys([*continuous, *stimulus.columns])), next(free)
         self.places |= {Port("", name): sampled + 2 * column for column, name in enumerate(names)}
@@ -70,6 +72,9 @@ class Memory:
         self.watched = list(ports)
         self._watched = np.array([self.places[port] for port in self.watched], np.int64)
         self.shared.watched, self.shared.watched_count = self._watched.ctypes.data, len(self.watched)
+
+    def hold(self, name: str, value: Any) -> None:
+        self.slots[self.places[Port("", name)]] = value
 
     def value(self, port: Port) -> float:
         return self.slots.item(self.places[port])

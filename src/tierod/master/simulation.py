@@ -73,6 +73,8 @@ class Simulation:
         self._forget()
         self._memory.shared.no_rollback = not (self._iterates or self.method.tolerance)
         self._initialisation.run(self.time, self._end_of_last_step(), network.starts, self.method.fmu_tolerance)
+        for name in self._memory.held:
+            self._memory.hold(name, network.start_value(name))
         self._stepping.forget()
         self._go_on()
 
@@ -85,8 +87,10 @@ class Simulation:
             link = self.network.outputs[name].link
             return link.carry(self._read(link.source))
         if name in self.network.inlets:
-            link = self.network.inlets[name].clearest
-            return link.carry_back(self._read(link.target))
+            inlet = self.network.inlets[name]
+            if inlet.is_lost:
+                return inlet.variable.cast(self._memory.value(Port("", name)))
+            return inlet.clearest.carry_back(self._read(inlet.clearest.target))
         return self._read(self.network.port(name))
 
     def advance(self, duration: float | None = None) -> None:
