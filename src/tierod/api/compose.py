@@ -26,7 +26,7 @@ from tierod.model.layout import options_of
 from tierod.model.variable import Variable
 from tierod.ssp import document
 from tierod.ssp.document import Binding, Component, Connection, Connector, Experiment, Linear, Location, Structure
-from tierod.ssp.route import Hop
+from tierod.ssp.route import Hop, same_dimension
 from tierod.ssp.variables import connector_of, parameters_of
 from tierod.ssp.wires import Port, Start, Wire
 from tierod.ssp.write import system_files
@@ -94,6 +94,7 @@ class System(Design):
     def connect(self, source: str, target: str, *, factor: float = 1.0, offset: float = 0.0) -> None:
         """Feed "component.input" from "component.output". Units convert first, and then factor and offset apply.
 
+        Between dimensions, as from a command to a pressure, the factor takes the place of the conversion.
         Given two components, it feeds each free input of the second from the first's output of the same name.
         """
         if source in self._parts and target in self._parts:
@@ -105,11 +106,13 @@ class System(Design):
             return
         start, end = self._port(source, "output"), self._port(target, "input")
         scale = None if (factor, offset) == (1, 0) else Linear(factor, offset)
+        converts = factor == 1 or same_dimension(self._typed(start)[1], self._typed(end)[1])
+        wire = Wire(start, end, [Hop(converts_units=converts, transformation=scale)], "")
         try:
-            joined(Wire(start, end, [Hop(transformation=scale)], ""), *self._typed(start), *self._typed(end))
+            joined(wire, *self._typed(start), *self._typed(end))
         except InputError as error:
             raise InputError(f"connecting {source} to {target}: {error}") from error
-        self._feed(end, Connection(*start, *end, transformation=scale))
+        self._feed(end, Connection(*start, *end, converts, scale))
 
     def output(self, source: str, name: str = "") -> None:
         """Make "component.output" an output of the system, by default under its own name."""

@@ -1,7 +1,9 @@
 """What an FMU carries for the people who receive it."""
 
 import ast
+import csv
 import inspect
+import io
 import struct
 import textwrap
 import zlib
@@ -63,8 +65,10 @@ def enclosures(model: Model, supplier: Supplier, player: Player, packages: Seque
 
 
 def _csv(rows: list[Row]) -> str:
-    lines = [",".join(rows[0]), *(",".join(f"{float(value) + 0:.12g}" for value in row.values()) for row in rows)]
-    return "\n".join(lines) + "\n"
+    text = io.StringIO()
+    numbers = ([f"{float(value) + 0:.12g}" for value in row.values()] for row in rows)
+    csv.writer(text, lineterminator="\n").writerows([list(rows[0]), *numbers])
+    return text.getvalue()
 
 
 def _licence(package: str) -> str:

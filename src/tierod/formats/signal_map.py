@@ -20,6 +20,7 @@ class Counterpart:
     gain: float = 1.0
     offset: float = 0.0
     unit: str = ""  # For an FMU that declares none.
+    has_gain: bool = False  # Only a gain that is written may lead from one dimension to another.
 
 
 @dataclass(frozen=True)
@@ -27,17 +28,18 @@ class SignalMap:
     counterparts: Mapping[str, Counterpart | None] = field(default_factory=dict)  # By our names.
     constants: Mapping[str, Any] = field(default_factory=dict)  # By their names.
     origin: str = ""
+    file: Path = Path()
 
 
 def read_maps(path: Path, components: Collection[str]) -> dict[str, SignalMap]:
     """One table for each replaced component. A file for a single one may leave out the heading."""
     tables = _undotted(read_toml(path), components)
     if len(components) == 1 and not tables.keys() & components:
-        return {name: _map(tables, str(path)) for name in components}
+        return {name: _map(tables, str(path), path) for name in components}
     for name, table in tables.items():
         if name not in components or not isinstance(table, dict):
             raise InputError(unknown(f"{path}: no replaced component has the table", name, components))
-    return {name: _map(table, f"{path}, [{name}]") for name, table in tables.items()}
+    return {name: _map(table, f"{path}, [{name}]", path) for name, table in tables.items()}
 
 
 def _undotted(tables: Mapping[str, Any], components: Collection[str], prefix: str = "") -> dict[str, Any]:
@@ -50,7 +52,7 @@ def _undotted(tables: Mapping[str, Any], components: Collection[str], prefix: st
     return found
 
 
-def _map(table: Mapping[str, Any], origin: str) -> SignalMap:
+def _map(table: Mapping[str, Any], origin: str, file: Path) -> SignalMap:
     constants = table.get("constants", {})
     if not isinstance(constants, dict):
         raise InputError(f"{origin}: constants must be a table of names and values")
@@ -58,7 +60,8 @@ def _map(table: Mapping[str, Any], origin: str) -> SignalMap:
         if isinstance(value, dict):
             raise InputError(f'{origin}: put a name with dots in quotes, as in "{name}.{next(iter(value), "")}"')
     entries = {name: entry for name, entry in table.items() if name != "constants"}
-    return SignalMap({name: _counterpart(name, each, origin) for name, each in entries.items()}, constants, origin)
+    counterparts = {name: _counterpart(name, each, origin) for name, each in entries.items()}
+    return SignalMap(counterparts, constants, origin, file)
 
 
 def _counterpart(ours: str, entry: Any, origin: str) -> Counterpart | None:
@@ -77,4 +80,5 @@ def _counterpart(ours: str, entry: Any, origin: str) -> Counterpart | None:
     sign, gain = entry.get("sign", 1), entry.get("gain", 1)
     if sign not in (1, -1) or not gain:
         raise InputError(f"{origin}: {ours} needs a sign of 1 or -1, and a gain other than 0")
-    return Counterpart(entry.get("name", ours), sign * gain, entry.get("offset", 0), entry.get("unit", ""))
+    name, offset, unit = entry.get("name", ours), entry.get("offset", 0), entry.get("unit", "")
+    return Counterpart(name, sign * gain, offset, unit, has_gain="gain" in entry)

@@ -1,12 +1,15 @@
 """A system's structure, and where each of its components comes from."""
 
 from collections.abc import Mapping
+from difflib import get_close_matches
 from pathlib import Path
+from urllib.parse import unquote
 
-from tierod.errors import InputError
+from tierod.errors import InputError, warn
 from tierod.loading.parts import read_parts
 from tierod.loading.sources import Source, Target, system_path
 from tierod.ssp.document import FMU_TYPE, Component, Location, Structure
+from tierod.ssp.flatten import FlatSystem
 from tierod.ssp.locations import find_structure, locate
 from tierod.ssp.read_structure import read_structure
 
@@ -52,7 +55,22 @@ class _Stored(Design):
             raise refused("has no source: give it one with --replace")
         if component.file not in self._parts:
             self._parts[component.file] = read_parts(component.file)
+            self._check_parts(component.file)
         place = locate(component.source, component.file, component.origin)
         if place.path.stem not in self._parts[component.file] and not place.path.is_file():
             raise InputError(f"{component.origin}: the source of '{name}', {place.name}, does not exist")
         return self._parts[component.file].get(place.path.stem, place)
+
+    def _check_parts(self, file: Location) -> None:
+        """A table that no component uses is a slip if one has nearly its name. Otherwise it may be left over."""
+        components = FlatSystem(self._structure.system).components.values()
+        sources = (each for each in components if each.file == file and each.source)
+        stems = {Path(unquote(each.source).replace("\\", "/")).stem for each in sources}
+        without_table = {stem.lower(): stem for stem in stems - self._parts[file].keys()}
+        parts_file = Path(file.name).with_name("parts.toml")
+        for table in sorted(self._parts[file].keys() - stems):
+            problem = f"{parts_file}: [{table}] has no effect, since no component's source has that name"
+            if nearest := get_close_matches(table.lower(), without_table, n=1, cutoff=0.8):
+                raise InputError(f"{problem}; the nearest is '{without_table[nearest[0]]}'")
+            if len(list(file.path.parent.glob("*.ssd"))) == 1:  # Variants share one parts.toml.
+                warn(problem)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from tierod.errors import InputError, unknown
+from tierod.errors import InputError
 from tierod.ssp.document import Linear, Location, MappingEntry, Parameter, Relabelling, Transformation
 from tierod.ssp.xml import Tag, finite, truth
 from tierod.units import Definition, Unit
@@ -21,9 +21,7 @@ def read_parameter_file(file: Path) -> list[Parameter]:
 
 def parameter_set(tag: Tag, outer_units: Mapping[str, Unit]) -> list[Parameter]:
     defined, parameters = {**outer_units, **units(tag)}, dict[str, Parameter]()
-    if stray := tag.child("Parameter"):
-        raise stray.error("a Parameter must stand inside Parameters")
-    for child in tag.children("Parameters/*"):
+    for child in tag.children("Parameters/Parameter"):
         parameter = _parameter(child, defined)
         if parameters.setdefault(parameter.name, parameter).value != parameter.value:
             raise child.error(f"'{parameter.name}' already has another value ({parameters[parameter.name].origin})")
@@ -31,9 +29,7 @@ def parameter_set(tag: Tag, outer_units: Mapping[str, Unit]) -> list[Parameter]:
 
 
 def _parameter(tag: Tag, defined: Mapping[str, Unit]) -> Parameter:
-    if tag.name != "Parameter":
-        raise tag.error(f"expected a Parameter, not a {tag.name}")
-    typed = next((child for child in tag.children() if child.name != "Annotations"), None)
+    typed = next((child for child in tag.children() if child.name in (*_TYPES, "Binary")), None)
     if typed is None:
         raise tag.error(f"'{tag['name']}' must have one scalar value")
     listed = list(typed.children("Value"))
@@ -42,10 +38,8 @@ def _parameter(tag: Tag, defined: Mapping[str, Unit]) -> Parameter:
         return Parameter(
             tag["name"].strip(), InputError("FMI 2.0 has no arrays and no binary values"), origin=tag.origin
         )
-    if typed.name not in _TYPES:
-        raise typed.error(unknown("FMI 2.0 has no values of type", typed.name, _TYPES))
-    if stray := set(typed.element.attrib) - {"value", "unit", "name"}:
-        raise typed.error(unknown(f"{typed.name} has no attribute", stray.pop(), ("value", "unit")))
+    if listed and "value" in typed.element.attrib:
+        raise typed.error(f"'{tag['name']}' has both a value and a Value")
     holder = listed[0] if listed else typed
     value = holder["value"] if typed.name == "String" else holder.read("value", _TYPES[typed.name])
     if isinstance(value, float) or typed.get("unit"):
@@ -68,7 +62,12 @@ def units(root: Tag) -> dict[str, Unit]:
         except ValueError as error:
             raise tag.error(f"the unit '{tag['name']}' is ill-defined: {error}") from None
 
-    return {tag["name"]: definition(tag) for tag in root.children("Units/Unit")}
+    defined: dict[str, Unit] = {}
+    for tag in root.children("Units/Unit"):
+        new = definition(tag)
+        if defined.setdefault(tag["name"], new).definition != new.definition:
+            raise tag.error(f"the unit '{tag['name']}' already has another definition")
+    return defined
 
 
 def unit(tag: Tag, defined: Mapping[str, Unit]) -> Unit | None:
@@ -85,6 +84,14 @@ def transformation(tag: Tag) -> Transformation:
         return Linear(linear.optional("factor", finite, 1.0), linear.optional("offset", finite, 0.0))
     for kind in ("Boolean", "Integer", "Enumeration"):
         if table := tag.child(f"{kind}MappingTransformation"):
-            entries, convert = table.children("MapEntry"), _TYPES[kind]
-            return Relabelling({entry.read("source", convert): entry.read("target", convert) for entry in entries})
+            return _relabelling(table, _TYPES[kind])
     return None
+
+
+def _relabelling(table: Tag, convert: Callable[[str], Any]) -> Relabelling:
+    entries: dict[Any, Any] = {}
+    for entry in table.children("MapEntry"):
+        target = entry.read("target", convert)
+        if entries.setdefault(entry.read("source", convert), target) != target:
+            raise entry.error(f"'{entry['source']}' already has another target")
+    return Relabelling(entries)

@@ -6,7 +6,7 @@ from typing import Any
 
 from tierod.errors import InputError
 from tierod.ssp.document import Linear, Relabelling, Transformation
-from tierod.units import Unit, conversion
+from tierod.units import Unit, conversion, suits
 from tierod.values import Quantity
 
 
@@ -46,6 +46,11 @@ def linear(route: Route, unit: Unit | None, final: Unit | None) -> Linear:
     for scale, shift in steps:
         factor, offset = factor * scale, offset * scale + shift
     return Linear(factor, offset)
+
+
+def same_dimension(first: Unit | None, second: Unit | None) -> bool:
+    """Whether one converts to the other. Where it does not, a gain that the user gives carries the units."""
+    return first is None or second is None or (suits(first, second) and suits(second, first))
 
 
 def carry(value: Any, route: Route, final: Unit | None) -> Any:

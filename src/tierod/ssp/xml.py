@@ -8,8 +8,9 @@ from typing import Any, TypeVar
 from lxml import etree
 
 from tierod import files
-from tierod.errors import InputError
+from tierod.errors import InputError, warn
 from tierod.ssp.document import Location
+from tierod.ssp.vocabulary import local_name, strays
 
 T = TypeVar("T")
 
@@ -35,16 +36,24 @@ class Tag:
         declarations = element.getroottree().docinfo.internalDTD
         if declarations is not None and (declarations.entities() or declarations.system_url):
             raise InputError(f"{file.name} declares XML entities or refers to a DTD, which SSP has no use for")
-        for each in element.iter(etree.Element):
-            each.tag = each.tag.rpartition("}")[2].rpartition(":")[2]
         root = cls(element, file)
         if root.name != expected:
             raise root.error(f"expected a {expected}, but this is a {root.name}")
+        tool = root.get("generationTool", "tierod")
+        extensions = dict[str, None]()
+        for stray in strays(element):
+            if not stray.may_be_extension or tool.startswith("tierod"):
+                raise cls(stray.element, file).error(stray.problem)
+            extensions[stray.problem.partition(";")[0]] = None
+        if extensions:
+            warn(f"{file.name}: what another tool has added to SSP is ignored: {', '.join(extensions)}")
+        for each in element.iter(etree.Element):
+            each.tag = local_name(each.tag)
         return root
 
     @property
     def name(self) -> str:
-        return str(self.element.tag)
+        return local_name(self.element.tag)
 
     @property
     def origin(self) -> str:
@@ -89,4 +98,6 @@ def finite(text: str) -> float:
 
 
 def truth(text: str) -> bool:
-    return ["false", "true", "0", "1"].index(text.lower()) % 2 == 1
+    if text.lower() not in ("true", "1", "false", "0"):
+        raise ValueError
+    return text.lower() in ("true", "1")
