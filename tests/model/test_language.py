@@ -119,6 +119,7 @@ statistics.median([s.x, s.n, 0.0])
 np.where(s.flag, 1, 2) + np.clip(s.x, 0, 1) + np.round(s.x) + np.isnan(s.x)
 np.array([3, 5])[np.array([s.x > 0, s.flag])].sum()
 (~np.array([s.x > 0, s.flag])).sum()
+np.nan_to_num(s.x * math.nan)
 s.x == Decimal(1)
 s.x == 1 + 0j
 doubled(s.x)

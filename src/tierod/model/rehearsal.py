@@ -18,19 +18,19 @@ KEPT = (
 )
 
 
-class _Unknown(Scalar):
+class UnknownNumber(Scalar):
     """A value that only a run can give. Whatever it touches is unknown too, until its family is emptied."""
 
     __slots__ = ("family", "kind")
 
-    def __init__(self, family: dict[Any, "_Unknown"], kind: Any) -> None:
+    def __init__(self, family: dict[Any, "UnknownNumber"], kind: Any) -> None:
         self.family, self.kind = family, kind
 
     def as_kind(self, kind: Any) -> Scalar:
         if not self.family:
             refuse(KEPT)
         if kind not in self.family:
-            self.family[kind] = _Unknown(self.family, kind)
+            self.family[kind] = UnknownNumber(self.family, kind)
         return self.family[kind]
 
     def evaluate(self, operation: str, operands: tuple[Any, ...]) -> Any:
@@ -40,8 +40,8 @@ class _Unknown(Scalar):
 @contextmanager
 def unknown_value() -> Iterator[Any]:
     """Equations that keep it, or what they made of it, are refused when they use that after this block."""
-    family: dict[Any, _Unknown] = {}
-    family[float] = _Unknown(family, float)
+    family: dict[Any, UnknownNumber] = {}
+    family[float] = UnknownNumber(family, float)
     try:
         yield family[float]
     finally:

@@ -176,6 +176,11 @@ class Scalar:
         arrays = [np.asarray(operand, dtype=object) for operand in operands]
         return np.frompyfunc(partial(apply, function.__name__), function.nin, 1)(*arrays)
 
+    def __array_function__(self, function: Any, types: Any, arguments: Any, keywords: Any) -> Any:
+        if function is np.nan_to_num:  # It would pass anything but a float through as it is.
+            refuse("NumPy's nan_to_num cannot be traced: write where(x == x, x, 0)")
+        return np.empty(0).__array_function__(function, (np.ndarray,), arguments, keywords)
+
     def __getattr__(self, name: str) -> Any:
         is_item = isinstance(self.kind, EnumType)
         if name == "real" or (is_item and name == "value"):

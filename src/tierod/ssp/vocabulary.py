@@ -73,7 +73,7 @@ _GROUPS = {name: group for group in _ALTERNATIVES for name in group.split()}
 
 _EXTENDED = ("SystemStructureDescription", "System", "Component", "Connector", "Connection")
 _MEANINGFUL = {word.lower() for attributes, _ in _CONTENT.values() for word in attributes.split()}
-_MEANINGFUL |= {"gain", "start", "step", "stepsize", "tolerance"}
+_MEANINGFUL |= {"gain", "start", "step", "stepsize", "tolerance", "startindices", "endindices"}
 
 
 class Stray(NamedTuple):
@@ -100,7 +100,8 @@ def strays(element: Any, parent: str = "") -> Iterator[Stray]:
     inline = [child for child in element if local_name(child.tag) in (name, "ParameterValues") and len(child)]
     if element.get("source") and inline:
         yield Stray(inline[0], f"{name} has a source, so what stands inside it would have no effect")
-    if text := "".join([element.text or "", *(child.tail or "" for child in element)]).strip():
+    text = "".join([element.text or "", *(child.tail or "" for child in element)]).strip()
+    if text and (not children or "Parameter" in (name, parent)):
         yield Stray(element, f"{name} holds the text '{text[:40]}', but takes its values as attributes")
     seen: dict[str, Any] = {}
     for child in list(element):
