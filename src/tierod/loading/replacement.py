@@ -9,12 +9,13 @@ from tierod.arguments import File
 from tierod.errors import InputError, unknown, warn
 from tierod.fmu.archive import Fmu
 from tierod.formats.signal_map import Counterpart, SignalMap, read_maps
+from tierod.loading.parts import beside
 from tierod.master.network import Signal, StandIn
 from tierod.master.wiring import joined
 from tierod.model.variable import Variable
 from tierod.ssp.document import Connector, Linear
 from tierod.ssp.flatten import FlatSystem
-from tierod.ssp.route import Hop, Route
+from tierod.ssp.route import Hop, Route, same_dimension
 from tierod.ssp.wires import Port, Start, Wire
 from tierod.units import Unit, conversion
 
@@ -64,7 +65,11 @@ class Swap:
         dropped = [each for each in flat.starts[self.name] if each.name in gone and not each.required]
         flat.unused += [replace(each, name=f"{self.name}.{each.name}") for each in dropped]
         starts = [self._renamed(each) for each in flat.starts[self.name] if each.required or each.name not in gone]
-        constants = [Start(name, value, self.map.origin) for name, value in self.map.constants.items()]
+        variables = self.theirs.description.variables
+        constants = [
+            Start(name, value if name in variables else beside(self.map.file, value), self.map.origin)
+            for name, value in self.map.constants.items()
+        ]
         flat.starts[self.name] = sorted([*constants, *starts], key=lambda start: start.required)
         given = {
             wire.target.name
@@ -72,7 +77,6 @@ class Swap:
             if wire.target.element == self.name
         }
         given |= {start.name for start in flat.starts[self.name]}
-        variables = self.theirs.description.variables
         if idle := [name for name, each in variables.items() if each.causality == "input" and name not in given]:
             warn(f"{self.theirs.name}: nothing feeds {', '.join(idle)}")
 
@@ -189,6 +193,12 @@ class Swap:
             raise InputError(
                 f"{self.map.origin}: {problem}" if name in self.map.counterparts else f"{problem} {advice}"
             )
+        is_scaled = counterpart and counterpart != Counterpart(counterpart.name)
+        if counterpart and is_scaled and about.variables[counterpart.name].type != "Real":
+            raise InputError(
+                f"{self.map.origin}: a sign, gain, offset or unit would have no effect on {name}, "
+                f"since {counterpart.name} is no real number"
+            )
         declared = about.unit_of(counterpart.name) if counterpart else None
         if counterpart and counterpart.unit and declared and conversion(Unit(counterpart.unit), declared) != (1, 0):
             raise InputError(
@@ -200,14 +210,21 @@ class Swap:
         declared = self.connectors[name].unit if name in self.connectors else None
         return (self.ours[name][1] if name in self.ours else None) or declared
 
+    def _converts(self, counterpart: Counterpart, ours: Unit | None) -> bool:
+        """Between dimensions, as from a command to a pressure, a gain takes the place of the conversion."""
+        theirs = self.theirs.description.unit_of(counterpart.name) or Unit.named(counterpart.unit)
+        return not counterpart.has_gain or same_dimension(ours, theirs)
+
     def _inward(self, counterpart: Counterpart, route: Route, unit: Unit | None) -> Route:
         *before, last = route
         scale = Linear(counterpart.gain, counterpart.offset)
-        step = Hop(None, Unit.named(counterpart.unit), transformation=None if scale == Linear() else scale)
+        converts = self._converts(counterpart, last.target_unit or unit)
+        step = Hop(None, Unit.named(counterpart.unit), converts, None if scale == Linear() else scale)
         return [*before, replace(last, target_unit=last.target_unit or unit), step]
 
     def _outward(self, counterpart: Counterpart, route: Route, unit: Unit | None) -> Route:
         first, *after = route
         scale = Linear(1 / counterpart.gain, -counterpart.offset / counterpart.gain)
-        step = Hop(Unit.named(counterpart.unit), None, transformation=None if scale == Linear() else scale)
+        converts = self._converts(counterpart, first.source_unit or unit)
+        step = Hop(Unit.named(counterpart.unit), None, converts, None if scale == Linear() else scale)
         return [step, replace(first, source_unit=first.source_unit or unit), *after]

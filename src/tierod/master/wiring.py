@@ -25,6 +25,16 @@ def connect(structure: Structure, flat: FlatSystem, members: Mapping[str, Member
             raise InputError(unknown(f"{members[port.element].fmu.name} has no {causalities[0]}", port.name, known))
         return about.variables[port.name], about.unit_of(port.name)
 
+    def state_to_start(inlet: Wire) -> tuple[Variable, Unit | None] | None:
+        """A system's parameter may give a state its start value, which is then like a fixed parameter."""
+        about = members[inlet.target.element].fmu.description
+        state = about.variables.get(inlet.target.name)
+        if not state or state.causality in _TARGETS or state.start is None or state.variability == "constant":
+            return None
+        if structure.system.connectors[inlet.source.name].kind == "input":
+            return None
+        return replace(state, causality="parameter", variability="fixed"), about.unit_of(state.name)
+
     links, outputs, inlets = [], {}, dict[str, Inlet]()
 
     def turned(wire: Wire) -> Wire:
@@ -54,7 +64,7 @@ def connect(structure: Structure, flat: FlatSystem, members: Mapping[str, Member
                 outputs[variable.name] = Signal(joined(wire, source, unit, variable, None), variable)
     for wire in flat.inlets:
         with naming(wire):
-            target, unit = end(wire.target, _TARGETS)
+            target, unit = state_to_start(wire) or end(wire.target, _TARGETS)
             own = wire.route[0].source_unit or unit
             first = Inlet(replace(target, name=wire.source.name, unit=own.name if own else "", range=Range()), own, [])
             inlet = inlets.setdefault(wire.source.name, first)

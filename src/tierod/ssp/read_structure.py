@@ -33,8 +33,6 @@ _KINDS = (
     "input", "output", "inout", "local", "unspecified",
     "parameter", "calculatedParameter", "structuralParameter", "constant",
 )  # fmt: skip
-_PARTS_OF_A_SYSTEM = "Connectors, ElementGeometry, ParameterBindings, Elements, Connections, SignalDictionaries"
-_OFTEN_MISPLACED = ("Component", "System", "Connection", "Connector", "ParameterBinding")
 
 Named = TypeVar("Named", Connector, Element)
 
@@ -114,8 +112,6 @@ class _Reader:
         self._files.depth += 1
         if self._files.depth > MAX_DEPTH:
             raise tag.error(f"systems are nested past the limit of {MAX_DEPTH} levels")
-        if stray := next((each for each in tag.children() if each.name in _OFTEN_MISPLACED), None):
-            raise stray.error(f"a {stray.name} cannot stand directly in a System, which has {_PARTS_OF_A_SYSTEM}")
         elements = _by_name((child, self._element(child)) for child in tag.children("Elements/*"))
         connections = [self._connection(child) for child in tag.children("Connections/*")]
         dictionaries = {
