@@ -124,11 +124,11 @@ def _direct(name: str) -> Any:
     return method
 
 
-class Real(Known, float):  # type: ignore[misc]
+class Real(Known, float):
     """A float, so that any library takes it."""
 
     __slots__ = ()
-    __class__ = float
+    __class__ = float  # type: ignore[assignment]
     __add__, __sub__, __mul__ = map(_direct, ("__add__", "__sub__", "__mul__"))
     __radd__, __rsub__, __rmul__ = map(_direct, ("__radd__", "__rsub__", "__rmul__"))
     __lt__, __le__, __gt__, __ge__ = map(_direct, ("__lt__", "__le__", "__gt__", "__ge__"))
