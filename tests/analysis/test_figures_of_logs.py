@@ -117,6 +117,13 @@ def test_a_weave(log, noisy):
     assert values(found) == near((20, 1), (0.6, 0.02), (0.06, 0.003))
 
 
+def test_a_weaves_hysteresis_is_finer_than_the_angles_steps():
+    phase = np.linspace(0, 8 * np.pi, 20000)
+    angle = 20 * DEG * np.sin(phase)
+    found = figures.weave(1.5 * DEG * np.round(angle / (1.5 * DEG)), 20 * angle + 0.35 * np.sign(np.cos(phase)))
+    assert found["hysteresis"].value == pytest.approx(0.035, rel=0.01)
+
+
 def test_a_lane_change(log):
     x = 22 * log.clock(7) - 15
     rise, fall = np.clip((x - 17) / 26, 0, 1), np.clip((x - 72) / 21, 0, 1)
@@ -189,6 +196,13 @@ def test_a_spin_never_passes_the_sine_with_dwell():
             figures.sine_with_dwell(t, wrong, growing, 0 * t)
     with pytest.raises(tierod.InputError, match="must go on"):
         figures.sine_with_dwell(t[:560], steer[:560], growing[:560], 0 * t[:560])
+
+
+def test_a_speed_that_is_never_negative_has_no_offset_at_rest(log):
+    t = log.clock(8)
+    speed = np.abs(log.sense(np.clip(20 - 5 * (t - 2), 0, 20), 0.1, 0, 0.01))
+    found = figures.braking(t, np.clip((t - 2) / 0.1, 0, 1), speed, 0 * t, {})
+    assert values(found)[:2] == near((40, 0.1), (3.98, 0.05))
 
 
 def test_a_stop(log):

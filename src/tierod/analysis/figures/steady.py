@@ -95,4 +95,11 @@ def _direction(angle: Array, amplitude: float) -> Array:
 
 def _angle_at_zero(angle: Array, torque: Array) -> float:
     """The angle that has as many rows below it as zero torque has. Noise crosses zero often, but hardly moves this."""
-    return float(np.interp(0, np.sort(torque), np.sort(angle), left=nan, right=nan))
+    (angles, angle_ranks), (torques, torque_ranks) = _ranked(angle), _ranked(torque)
+    return float(np.interp(np.interp(0, torques, torque_ranks, left=nan, right=nan), angle_ranks, angles))
+
+
+def _ranked(values: Array) -> tuple[Array, Array]:
+    """Each value that occurs, and its middle place among the sorted rows. That resolves a quantised signal finely."""
+    levels, counts = np.unique(values, return_counts=True)
+    return levels, counts.cumsum() - counts / 2

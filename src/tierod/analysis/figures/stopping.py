@@ -6,7 +6,7 @@ from math import nan
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tierod.analysis.measured import denoised, first_reaches, over_time, rest_before, scatter
+from tierod.analysis.measured import denoised, first_reaches, over_time, rest_before, scatter, smoothed
 from tierod.arrays import Array
 from tierod.errors import InputError
 from tierod.master.result import Figure
@@ -27,11 +27,11 @@ def braking(
     t, command, speed, yaw_rate, *wheels = over_time(time, command, speed, yaw_rate, *slips.values())
     start = _application(t, command)
     first = int(np.searchsorted(t, start, side="right")) - 1
-    speed, yaw_rate = denoised(t, speed, SMOOTHING, 0.005), denoised(t, yaw_rate, SMOOTHING, 1e-4)
-    crawling = first + np.flatnonzero(speed[first:] < CRAWLING)
+    yaw_rate, trend = denoised(t, yaw_rate, SMOOTHING, 1e-4), smoothed(t, speed, SMOOTHING)
+    crawling = first + np.flatnonzero(trend[first:] < CRAWLING)
     if len(crawling) > 3 and np.ptp(t[crawling]) >= STANDSTILL:
         standing = crawling[len(crawling) // 2 :]
-        speed, yaw_rate = speed - _offset(speed[standing]), yaw_rate - _offset(yaw_rate[standing])
+        speed, yaw_rate = speed - _offset(speed[standing]), yaw_rate - np.median(yaw_rate[standing])
 
     stop = first_reaches(t[first:], -speed[first:], -AT_REST)
     stopped = not np.isnan(stop)
@@ -70,7 +70,7 @@ def _application(t: Array, command: Array) -> float:
 
 
 def _offset(standing: Array) -> float:
-    """The level that a sensor shows at rest, unless that is only noise, or the vehicle is still slowing."""
+    """The speed that a sensor shows at rest, unless that is only the size of its noise, or the vehicle still slows."""
     level = float(np.median(standing))
     earlier, later = map(np.median, np.array_split(standing, 2))
     return level if abs(level) > 2 * scatter(standing) and abs(later - earlier) < abs(level) / 4 else 0.0
