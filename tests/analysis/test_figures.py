@@ -38,6 +38,18 @@ def test_sweep_of_a_lag():
     assert values(found) == pytest.approx([abs(exact), np.degrees(np.angle(exact))], rel=1e-3)
 
 
+def test_a_sweeps_usual_frequencies():
+    t = np.arange(0, 35, 0.02)
+    steer = signal.chirp(t, 0.2, 30, 2, phi=-90) * (t < 30)
+    assert list(figures.sweep(t, steer, steer))[::2] == ["gain_0.3Hz", "gain_0.5Hz", "gain_1Hz", "gain_1.5Hz"]
+
+
+def test_a_weaves_stiffness_is_that_on_centre():
+    angle = 0.3 * np.sin(np.linspace(0, 6 * np.pi, 3001))
+    assisted = np.interp(angle, [-0.3, -0.031, 0.031, 0.3], [-2, -0.62, 0.62, 2])
+    assert figures.weave(angle, assisted)["stiffness"].value == pytest.approx(20)
+
+
 def test_steady_circle_at_rising_speed():
     speed = np.linspace(5, 20, 300)
     acceleration = speed**2 / 100

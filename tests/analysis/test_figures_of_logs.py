@@ -154,7 +154,7 @@ def test_a_sine_with_dwell_whose_second_peak_is_the_greater(log, amplitude):
     """Over that peak the ratios would be 24% and 12%, which pass."""
     t = log.clock(8)
     yaw_rate = swings(t, (2.5, 20), (3.2, -20), (3.6, -16), (4.1, -33), (COMPLETION + 1, -8), (COMPLETION + 1.75, -4))
-    twitch = 8 * DEG * np.exp(-(((t - 0.5) / 0.04) ** 2))
+    twitch = 15 * DEG * np.exp(-(((t - 0.5) / 0.04) ** 2))
     found = figures.sine_with_dwell(
         t,
         log.sense(

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import tierod
+from tierod.analysis import figures
 
 CAR, BRAKING_CAR, BY_WIRE = "rack_pinion_car", "braking_car", "steer_by_wire_car"
 
@@ -58,7 +59,15 @@ def test_the_lane_change_runs_through_the_whole_course():
     x, y, width = result["vehicle.x"] - 30, result["vehicle.y"], 1.819 + 0.25
     middles = np.array([0, 3.5 + 0.05 * width, 0.1 * width])
     assert np.interp([5, 57.5, 120], x, y) == pytest.approx(middles, abs=0.06)
-    assert 0 < result.figures["clearance"].value <= 0.05 * width + 0.125  # All that the entry lane has to spare.
+    assert result.figures["lane_kept"].value
+    found = figures.double_lane_change(x, y, result["vehicle.yaw"], width, [1.6, -1.778])
+    assert result.figures["clearance"].value == pytest.approx(found["clearance"].value)
+
+
+def test_the_weave_leaves_out_its_first_cycle():
+    result, t, steering = run(CAR, "weave")
+    last = figures.weave(np.radians(780) * steering[t > 11.25], result["handwheel_torque"][t > 11.25])
+    assert result.figures["friction"].value == pytest.approx(last["friction"].value, rel=1e-4)
 
 
 @pytest.mark.parametrize(

@@ -73,4 +73,5 @@ def _offset(standing: Array) -> float:
     """The speed that a sensor shows at rest, unless that is only the size of its noise, or the vehicle still slows."""
     level = float(np.median(standing))
     earlier, later = map(np.median, np.array_split(standing, 2))
-    return level if abs(level) > 2 * scatter(standing) and abs(later - earlier) < abs(level) / 4 else 0.0
+    only_noise = standing.min() >= 0 and level < 2 * scatter(standing)
+    return 0.0 if only_noise or abs(later - earlier) > abs(level) / 2 else level
