@@ -70,3 +70,11 @@ def test_refuses_axles_that_all_stand_in_one_place():
     with pytest.raises(FMICallException):
         fmu.start(axle_position_1=1.0, axle_position_2=1.0)
     assert "must differ in axle_position" in fmu.log[0]
+
+
+@pytest.mark.parametrize("speed", [5, -5])
+def test_the_axles_hold_it_on_its_circle_in_both_directions(speed):
+    fmu = Driven("LateralDynamics", axles=2).start(speed=speed, steer_1=0.1).step(5)
+    forces = 2420 * speed * fmu["yaw_rate"] * np.array([1.778, 1.6]) / 3.378
+    assert fmu.get("axle_force_1", "axle_force_2") == pytest.approx(forces)
+    assert fmu.get("slip_angle_1", "slip_angle_2") == pytest.approx(forces / [130e3, 150e3])

@@ -38,3 +38,8 @@ def test_sweep_is_a_linear_chirp_that_ends_at_zero():
 
 def test_slowing_ends_at_rest():
     assert run(speed=10, acceleration=-4)(1, 2, 6, name="vehicle_speed") == pytest.approx([10, 6, 0])
+
+
+def test_braking_has_a_ramp_of_its_own():
+    at = run(2, brake_command=0.6, brake_time=0.5, brake_rise_time=0.4)
+    assert at(0.5, 0.6, 0.9, 2, name="braking") == pytest.approx([0, 0.15, 0.6, 0.6])

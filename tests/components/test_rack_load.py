@@ -35,3 +35,19 @@ def test_the_terms_add_up():
     terms = fmu.get("aligning_force", "parking_force", "friction_force", "damping_force")
     assert (terms < 0).all()
     assert (fmu["damping_force"], fmu["link_force"]) == pytest.approx((-100, terms.sum()))
+
+
+@pytest.mark.parametrize(("speed", "side"), [(5, 1), (-5, -1), (0, 0)])
+def test_the_pneumatic_trail_changes_side_in_reverse_and_shrinks_with_the_square_of_the_force(speed, side):
+    fmu = Driven("RackLoad").start(speed=speed, axle_force=4000, axle_load=1e4, grip=0.8, steer_gain=5)
+    assert fmu["aligning_force"] == pytest.approx(-4000 * (0.02 + side * 0.04 * (1 - 0.5**2)) * 5)
+
+
+def test_friction_grows_by_its_share_of_the_tyres_force():
+    fmu = Driven("RackLoad").start(speed=20, axle_force=1000, pneumatic_trail=0, steer_gain=5, friction_share=0.1)
+    assert fmu.step(0.1, link_travel=-0.01)["friction_force"] == pytest.approx(150 + 0.1 * 1000 * 0.02 * 5)
+
+
+def test_a_road_with_no_grip_gives_no_force():
+    fmu = Driven("RackLoad").start(speed=20, axle_force=1000, grip=0).step(0.1, steer=0.1)
+    assert not fmu.get("aligning_force", "parking_force").any()

@@ -25,3 +25,8 @@ def test_reaction_is_right_on_uneven_steps():
     for step in rng.uniform(1e-4, 2e-3, 50):
         fmu.step(step, steering=3 * (fmu.time + step) ** 2)
     assert fmu["drive_force"] == pytest.approx(-10 * 6 * 0.1)
+
+
+def test_both_tie_rod_points_move_with_the_rack_and_its_offset():
+    fmu = Driven("RackPinion").start(rack_length=0.8, rack_offset=0.05, pinion_radius=0.02, max_angle=3, steering=0.5)
+    assert fmu.get("left_tierod_y", "right_tierod_y") == pytest.approx([0.05 - 0.03 + 0.4, 0.05 - 0.03 - 0.4])

@@ -39,3 +39,10 @@ def test_table_is_interpolated_and_held_at_its_ends():
 def test_refuses_a_map_that_folds(settings, words):
     with pytest.raises(tierod.InputError, match=words):
         tierod.build("WheelAngles", set=settings)
+
+
+@pytest.mark.parametrize("share", [0.5, -1])
+def test_the_polynomial(share):
+    fmu = Driven("WheelAngles").start(full_travel=0.1, max_steer=0.6, quadratic=0.1, cubic=0.2, link_travel=0.1 * share)
+    assert fmu["steer"] == pytest.approx(0.6 * (0.8 * share + 0.1 * share**2 + 0.2 * share**3))
+    assert fmu["steering_arm"] == pytest.approx(0.1 / 0.6)

@@ -40,7 +40,7 @@ class Job:
         """A digest of everything that a finished row depends on."""
         network, stimulus = self.network, self.network.stimulus
         starts = {name: sorted(member.starts.items()) for name, member in network.members.items()}
-        wiring = network.links, network.signals, network.inlets, stimulus.variables
+        wiring = network.links, network.followers.links, network.signals, network.inlets, stimulus.variables
         how = self.method, self.stop_time, self.statistics, self.manoeuvre, sorted(self.chosen), list(values)
         arrays = stimulus.time, *stimulus.columns.values(), *values.values()
         return digest(
