@@ -41,6 +41,7 @@ def setting(name, value):
         ("sweep", CAR, {"manoeuvre": "weave", "vary": "manoeuvre.dwell=1,2"}, "the shape sine does not use it"),
         ("run", CAR, {"manoeuvre": "double_lane_change", **setting("amplitude", 0.1)}, "a path follower steers"),
         ("run", "braking_car", {"manoeuvre": "step_steer", **setting("brake_time", 3)}, "does not brake"),
+        ("run", "braking_car", {"manoeuvre": "braking", **setting("rise_time", 3)}, "does not steer"),
         ("study", "three_axle_truck", setting("rise_time", 1), "the study has its own steps"),
         ("bode", CAR, setting("amplitude", 0.1), "choose a later one with --at"),
         ("run", CAR, {"units": True}, "--units describes the file of -o"),

@@ -64,7 +64,7 @@ def test_the_lane_change_runs_through_the_whole_course():
     assert result.figures["clearance"].value == pytest.approx(found["clearance"].value)
 
 
-def test_the_weave_leaves_out_its_first_cycle():
+def test_the_weaves_figures_are_those_of_its_settled_cycles():
     result, t, steering = run(CAR, "weave")
     last = figures.weave(np.radians(780) * steering[t > 11.25], result["handwheel_torque"][t > 11.25])
     assert result.figures["friction"].value == pytest.approx(last["friction"].value, rel=1e-4)
@@ -79,6 +79,16 @@ def test_the_braking_tests(manoeuvre, kmh, command, onset, acceleration):
     assert result["vehicle.speed"][0] == pytest.approx(kmh / 3.6)
     assert result["manoeuvre.braking"] == pytest.approx(command * np.clip((t - onset) / 0.1, 0, 1), abs=1e-9)
     assert np.interp(onset, t, result["lateral_acceleration"]) == pytest.approx(acceleration, abs=0.2)
+
+
+def test_a_lane_change_while_slowing_still_reaches_the_exit():
+    result, _, _ = run(CAR, "double_lane_change", set={"manoeuvre.acceleration": -0.3, "manoeuvre.start_time": 0})
+    assert result.figures["lane_kept"].value
+
+
+def test_the_steering_is_found_close_to_the_tyres_limit():
+    result, _, _ = run(CAR, "step_steer", set={"vehicle.friction": 0.42})
+    assert result["lateral_acceleration"][-1] == pytest.approx(4, rel=0.006)
 
 
 def friction(value):

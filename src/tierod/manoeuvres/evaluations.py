@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 from functools import partial
-from math import ceil, isnan
+from math import ceil, isnan, sqrt
 
 import numpy as np
 
 from tierod.analysis import figures
 from tierod.arrays import Array
-from tierod.errors import warn
+from tierod.errors import InputError, warn
 from tierod.manoeuvres.parts import find_parts
 from tierod.manoeuvres.rig import TRIAL_RAMP, Rig
 from tierod.master.result import Figure, Result
@@ -65,7 +65,7 @@ def double_lane_change(rig: Rig, speed: float) -> Outcome:
     y = first + (second - first) * _eased((x - 12) / 36) + (third - second) * _eased((x - 66) / 33)
     path = {"points": len(x), "path_x": x + run_up, "path_y": y}
     rig.hand_over_to("follower", rig.builder("PathFollower", path | tuning))
-    result = rig.test(round((run_up + 135) / speed, 1))
+    result = rig.test(_time_to_cover(rig, run_up + 135, speed))
     x, y, yaw, acceleration = rig.of_vehicle(result, "x", "y", "yaw", "lateral_acceleration")
     found = figures.double_lane_change(x - run_up, y, yaw, width, rig.vehicle.numbered("axle_position"))
     return result, {**found, "peak_lateral_acceleration": Figure(np.abs(acceleration).max(), "m/s2")}
@@ -79,7 +79,7 @@ def sine_with_dwell(rig: Rig, speed: float) -> Outcome:
 
 def braking(rig: Rig, speed: float) -> Outcome:
     """The first run is long enough to stop at 2 m/s2. While the vehicle still moves, a longer one follows."""
-    allowed = ceil(speed / 2)
+    allowed = max(ceil(abs(speed) / 2), 1)
     while True:
         result = rig.test(rig.course("brake_time") + allowed)
         u, v, yaw_rate = rig.of_vehicle(result, "speed", "lateral_velocity", "yaw_rate")
@@ -98,7 +98,14 @@ def braking(rig: Rig, speed: float) -> Outcome:
         if allowed >= LONGEST_STOP:
             warn(f"the vehicle still moves at {np.hypot(u, v)[-1]:.3g} m/s after {allowed:g} s of braking")
             return result, found
-        allowed = min(2 * max(allowed, 1), LONGEST_STOP)
+        allowed = min(2 * allowed, LONGEST_STOP)
+
+
+def _time_to_cover(rig: Rig, distance: float, speed: float) -> float:
+    slowing = max(-rig.course("acceleration"), 0) if rig.driver.has("acceleration") else 0
+    if speed**2 <= 2 * slowing * distance:
+        raise InputError(f"the vehicle would stop within the {distance:g} m of this test")
+    return round(2 * distance / (speed + sqrt(speed**2 - 2 * slowing * distance)), 1)
 
 
 def _of_responses(rig: Rig, result: Result, evaluate: Callable[..., Figures]) -> Figures:

@@ -7,7 +7,7 @@ import numpy as np
 
 from tierod.errors import InputError, unknown
 from tierod.manoeuvres import evaluations
-from tierod.manoeuvres.driver import READS, overruled, shape_of, unread
+from tierod.manoeuvres.driver import reaching_only, shape_of, unread
 from tierod.manoeuvres.evaluations import Outcome
 from tierod.manoeuvres.rig import Rig, Values
 from tierod.master.result import Result
@@ -40,7 +40,7 @@ class Procedure:
         if "brake_command" in self.course and not (rig.coasts and rig.driver.feeds("braking")):
             raise InputError(f"this test needs brakes on a PlanarVehicle, which {rig.network.name} does not have")
         if self.coasts:
-            rig.part("tyres that saturate, as PlanarVehicle has", "friction_1_left")
+            rig.part("free coasting on tyres that saturate, as PlanarVehicle has", "friction_1_left")
         for axle in range(1, len(rig.vehicle.numbered("axle_position")) + 1):
             rig.conditions |= rig.vehicle.starts({f"friction_{axle}_{side}": mu for side, mu in self.friction.items()})
         starts = rig.at_speed(rig.speed(self.speed), hold=not self.coasts)
@@ -52,12 +52,16 @@ class Procedure:
         """The manoeuvre's parameters that the test does not use, each with the reason."""
         self.set_up(rig)
         idle = unread(rig.tested)
-        if not rig.course("brake_command") and not rig.is_chosen(rig.driver, "brake_command"):
+        timed = ["vehicle_speed"] if rig.is_chosen(rig.driver, "acceleration") else []
+        if "shape" not in self.course:
+            steering = reaching_only(rig.driver, ["steering"], timed)
+            idle |= dict.fromkeys(steering, f"a path follower steers in the test {self.name}")
+        elif not self.acceleration and not rig.is_chosen(rig.driver, "amplitude"):
+            timing = filter(rig.driver.has, ("rise_time", "start_time"))
+            idle |= dict.fromkeys(map(rig.driver.port, timing), f"the test {self.name} does not steer")
+        if "brake_command" not in self.course and not rig.is_chosen(rig.driver, "brake_command"):
             timing = filter(rig.driver.has, ("brake_time", "brake_rise_time"))
             idle |= dict.fromkeys(map(rig.driver.port, timing), f"the test {self.name} does not brake")
-        if "shape" not in self.course:
-            kept = READS["vehicle_speed"] - {"start_time"} | READS["braking"]
-            idle |= overruled(rig.network, kept, f"a path follower steers in the test {self.name}")
         return idle
 
     def find_steering(self, rig: Rig) -> None:

@@ -17,6 +17,7 @@ from tierod.ssp.wires import Port
 Values = Mapping[str, Any]
 Starts = Mapping[Port, Any]
 TRIAL_RAMP = 0.15  # s
+MAX_TRIALS = 12
 
 
 @dataclass
@@ -129,13 +130,18 @@ class Rig:
 
     def steering_for(self, acceleration: float, speed: float) -> tuple[float, Result]:
         """The command that gives this steady lateral acceleration, and the step that shows it."""
-        amplitude = 0.02
-        for _ in range(8):
+        amplitude, before = 0.02, (0.0, 0.0)
+        for trial in range(MAX_TRIALS):
             result = self.probe(6, speed, amplitude, TRIAL_RAMP)
             reached = float(self.of_vehicle(result, "lateral_acceleration")[0][-1])
             if abs(reached / acceleration - 1) < 0.005:
                 return amplitude, result
-            amplitude = min(amplitude * (acceleration / reached if reached > 0.02 * acceleration else 5), 1)
+            next_amplitude = amplitude * (acceleration / reached if reached > 0.02 * acceleration else 5)
+            # Near the tyres' limit the response is far from proportional, so follow its slope.
+            if trial >= 3 and (amplitude - before[0]) * (reached - before[1]) > 0:
+                change = (acceleration - reached) * (amplitude - before[0]) / (reached - before[1])
+                next_amplitude = amplitude + float(np.clip(change, -amplitude / 2, amplitude / 2))
+            amplitude, before = min(next_amplitude, 1), (amplitude, reached)
         aim = f"{acceleration:g} m/s2 at {speed * 3.6:g} km/h"
         raise InputError(f"{self.network.name} does not settle at {aim}, which this test sets its steering by")
 
