@@ -49,9 +49,8 @@ class Chassis(Axles):
     def upright(self, ahead: float, aside: float, track: float) -> Iterator[Requirement]:
         """That the road's push on the tyres, at this point under the centre of mass, lies between the wheels."""
         front, rear = maximum(*self.axle_position), minimum(*self.axle_position)
-        yield require(
-            front * rear < 0, "the first axle is at {} m, but the centre of mass must be between axles", front
-        )
+        yield require(front > 0, "the first axle is at {} m, but must be ahead of the centre of mass", front)
+        yield require(rear < 0, "the last axle is at {} m, but must be behind the centre of mass", rear)
         tips = "the vehicle rolls over {}: its load stands {{}} m {} the centre of mass, which is beyond its wheels"
         yield require(abs(aside) <= track / 2, tips.format("sideways", "beside"), abs(aside))
         yield require(ahead <= front, tips.format("forwards", "ahead of"), ahead)

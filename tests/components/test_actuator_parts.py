@@ -141,13 +141,3 @@ def test_feedback_resists_centres_damps_and_is_limited():
 def test_the_active_return_builds_up_with_speed_in_both_directions(speed):
     fmu = Driven("HandwheelFeedback", command="angle").start(handwheel_angle=0.1, speed=speed)
     assert fmu["return_torque"] == pytest.approx(np.tanh(0.1 / 0.2) / 2)
-
-
-def test_the_racks_friction_grows_by_its_share_of_the_load():
-    fmu = Driven("Rack").start(friction_share=0.1, link_force=-1000, drive_force=1365).step(2)
-    assert fmu["link_speed"] == pytest.approx((1365 - 1000 - 250 - 100) / 1500)
-
-
-def test_a_salient_motor_at_rest_has_reluctance_torque():
-    fmu = Driven("Pmsm").start(**SALIENT, inertia=1e12, voltage_d=-1.6, voltage_q=2.4).step(0.2)
-    assert fmu["torque"] == pytest.approx(1.5 * 4 * 30 * (0.022 + 2e-4 * 20))

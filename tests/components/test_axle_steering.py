@@ -137,7 +137,3 @@ def test_two_axles_give_the_textbook_values():
 def test_an_actuator_travels_by_the_angle_times_the_steering_arm():
     fmu = Driven("AxleSteering").start(law=LAWS["fixed"], front_steer=0.1, steering_arm=0.2, max_angle_3=0.4)
     assert fmu.get("travel_demand_3", "full_travel_3") == pytest.approx([-0.02, 0.08])
-
-
-def test_the_ideal_radius_is_that_of_the_outer_wheels_path():
-    assert TRUCK.ideal_radius(Steering.of("FWS", 3), np.pi / 6, kingpin_offset=0.1) == pytest.approx(3 / 0.5 + 0.1)

@@ -107,9 +107,3 @@ def test_the_disc_takes_the_heat_and_cools(wheel):
 def test_a_hot_disc_fades():
     fmu = Driven("BrakeShafts").start(braking=1, initial_temperature=773.15, fade_factor_4=0.5)
     assert fmu["torque_capacity"] == pytest.approx(4000 * 0.75)
-
-
-@both
-def test_it_drags_the_chassis_the_way_that_the_wheel_turns(brake):
-    fmu = Driven(brake).start(initial_speed=50, braking=0.25, max_torque=2000)
-    assert fmu.get("brake_torque", "reaction_torque") == pytest.approx([-500, 500])

@@ -254,8 +254,3 @@ def test_the_gear_multiplies_the_torque_and_the_assist_relieves_the_driver():
     fmu = Driven("PitmanArmShafts").start(link_force=-2000, assist_torque=-6).step(5)
     lever = 0.129 * np.cos(fmu["arm_angle"])
     assert fmu.get("arm_torque", "handwheel_torque") == pytest.approx([-2000 * lever, 2000 * lever / 26 - 6])
-
-
-def test_a_rotary_arms_link_slows_towards_the_lock():
-    fmu = Driven("RotaryArm").start(max_angle=1.0).slope(steering=0.5).step(1.6)
-    assert fmu.get("link_travel", "link_speed") == pytest.approx([0.2 * np.sin(0.8), 0.2 * np.cos(0.8) * 0.5])

@@ -165,6 +165,22 @@ def test_a_wrong_follower_is_refused_with_its_line(old, new, words):
         tierod.run("mine")
 
 
+def test_a_value_that_a_follower_cannot_take_is_refused_with_its_leader():
+    with pytest.raises(tierod.InputError, match=r"wheels\.wheelbase follows vehicle\.wheelbase_1, so it is -3,"):
+        tierod.run("rack_pinion_car", set={"vehicle.axle_position": [-1.5, 1.5]})
+
+
+def test_followers_that_never_settle_are_refused():
+    file = tierod.copy("rack_pinion_car", "mine")
+    circle = (
+        '<ssd:Connection startElement="wheels" startConnector="track" endElement="vehicle" endConnector="track">'
+        '<ssc:LinearTransformation factor="1.1"/></ssd:Connection></Followers>'
+    )
+    file.write_text(file.read_text().replace("</Followers>", circle))
+    with pytest.raises(tierod.InputError, match="follow each other in a circle"):
+        tierod.run("mine")
+
+
 def test_an_option_may_leave_a_follower_out(caplog):
     expected = {"ratio.steering_arm": 0.1 * 50 / 30.23}
     assert started("rack_pinion_car", ["load.grip"], set={"vehicle.tyres": "linear", "wheels.map": "table"})

@@ -44,6 +44,8 @@ class Followers:
                 return replace(self, values=values)
             leading = _start_values(members, values, [link.source for link in stale])
             found = {link.target: link.carry(leading[link.source]) for link in stale}
+            for link in stale:
+                _check(link, found[link.target], members)
             stale = self.affected(members, [port for port in found if found[port] != values.get(port)])
             values |= found
         raise InputError(f"{some([link.target for link in stale])} follow each other in a circle: set one of them")
@@ -64,6 +66,12 @@ class Followers:
             return bool(names if knowns is None else names & knowns)
 
         return [link for link in self.links if depends(link.source)]
+
+
+def _check(link: Link, value: Any, members: Members) -> None:
+    variable = members[link.target.element].fmu.description.variables[link.target.name]
+    if variable.type == "Real" and not variable.accepts(value):
+        raise InputError(f"{link.target} follows {link.source}, so it is {value:.10g}, but must be {variable.allowed}")
 
 
 def _start_values(members: Members, followed: Mapping[Port, Any], ports: Iterable[Port]) -> dict[Port, Any]:
