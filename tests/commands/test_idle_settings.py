@@ -43,6 +43,7 @@ def setting(name, value):
         ("run", "braking_car", {"manoeuvre": "step_steer", **setting("brake_time", 3)}, "does not brake"),
         ("run", "braking_car", {"manoeuvre": "braking", **setting("rise_time", 3)}, "does not steer"),
         ("study", "three_axle_truck", setting("rise_time", 1), "the study has its own steps"),
+        ("linearize", CAR, setting("amplitude", 0.1), "choose a later one with --at"),
         ("bode", CAR, setting("amplitude", 0.1), "choose a later one with --at"),
         ("run", CAR, {"units": True}, "--units describes the file of -o"),
         ("sweep", CAR, {"vary": "vehicle.mass=1t,2t", "seed": 0}, "--seed is for the draws of --runs"),

@@ -18,6 +18,7 @@ from tierod.loading.request import Request
 from tierod.loading.settings import given
 from tierod.loading.sources import Source, find_source
 from tierod.loading.targets import Loader, fmu_path
+from tierod.manoeuvres.driver import READS, unread_until
 from tierod.ssp.flatten import FlatSystem
 from tierod.studies.linear_fmu import from_fmu
 from tierod.studies.linear_source import from_equations
@@ -45,6 +46,11 @@ def linearize(
     with workspace() as folder:
         if design := open_design(target, folder):
             _check_sources(design)
+            # Only a setting of the steering or the braking is worth building the system's FMUs for.
+            if {start.name.rpartition(".")[2] for start in settings} & (READS["steering"] | READS["braking"]):
+                loader = Loader(folder)
+                network = request.load(loader)
+                request.check_effect(loader, network, unread_until(network, at))
             model = from_equations(design, settings, inputs, outputs, at, folder)
         else:
             assert not isinstance(target, Design)
