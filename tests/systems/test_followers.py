@@ -27,6 +27,8 @@ CASES = [
     ("braking_car", ICE, {"load.grip": 0.3}),
     ("braking_car", {"vehicle.axle_position_1": 1.6}, {"wheels.wheelbase": 3.2, "load.axle_load": 1550 * G / 2}),
     ("braking_car", {"gear.pinion_radius": -0.01}, {"wheels.full_travel": 0.0872}),
+    ("braking_car", {"gear.handwheel_lock": 10}, {"gear.max_angle": 10, "wheels.full_travel": 0.086}),
+    ("actuator_bench", {"manoeuvre.speed": 45}, {"demand.ratio": 20.25}),
     ("rack_pinion_car", {"vehicle.mass": 2000}, {"load.axle_load": 2000 * FRONT_LOAD}),
     ("rack_pinion_car", {"vehicle.friction": 0.4, "vehicle.track": 1.7}, {"load.grip": 0.4, "wheels.track": 1.7}),
     ("pitman_truck", {"gear.gear_ratio": 39}, {"wheels.full_travel": 0.129 * np.sin(np.radians(20))}),

@@ -126,7 +126,10 @@ def test_an_overlay_from_a_file_says_what_differs():
     tierod.run("rack_pinion_car", stop_time=0.1, set={"vehicle.mass": "3t"}, output="heavy.parquet")
     ours = tierod.run("rack_pinion_car", stop_time=0.1, set={"vehicle.mass": "2t"})
     page = run_page(ours, "", {}, overlays=[read_result("heavy.parquet")])
-    assert sections(page)["Differences between the runs"].tables[0].rows == [["vehicle.mass", 2000, 3000]]
+    assert sections(page)["Differences between the runs"].tables[0].rows == [
+        ["vehicle.mass", 2000, 3000],
+        ["load.axle_load", *(pytest.approx(mass * 9.80665 * 1.778 / 3.378) for mass in (2000, 3000))],
+    ]
 
 
 def test_a_million_steps_make_a_small_page_with_every_peak():

@@ -143,12 +143,13 @@ class Swap:
                 yield Wire(Port(self.name, theirs.name), Port(self.original, name), route, self.map.origin)
 
     def _can_lead(self, name: str) -> bool:
-        """What they compute must be known at the start, and they must be able to run here."""
+        """What they compute must be known at the start, from a further instance on this machine."""
         theirs = self._their(name)
         if not theirs or theirs.causality == "parameter":
             return bool(theirs)
         like_ours = name in self.ours and self.ours[name][0].causality == theirs.causality
-        return (like_ours or theirs.causality == "calculatedParameter") and self.theirs.runs_here
+        can_be_asked = self.theirs.runs_here and not self.theirs.description.once_per_process
+        return can_be_asked and (like_ours or theirs.causality == "calculatedParameter")
 
     def _their(self, name: str) -> Variable | None:
         """Their variable for one of ours. One that only has the same name counts if its type and unit agree."""

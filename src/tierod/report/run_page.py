@@ -13,7 +13,6 @@ from tierod.master.result import Figure, Result
 from tierod.model.variable import Variable
 from tierod.report.diagram import diagram
 from tierod.report.page import Page, Plot, Section, Table, Trace
-from tierod.ssp.wires import Port
 from tierod.units import Unit, conversion
 
 Runs = Mapping[str, Result]  # By their names in the legend.
@@ -122,18 +121,11 @@ def _differences(runs: Runs) -> Table:
 
 
 def _changed(network: Network) -> Iterator[list[Any]]:
-    for owner, member in network.members.items():
-        for name, value in member.starts.items():
-            port = Port(owner, name)
-            variable = network.variable(port)
-            if value != variable.start and port not in network.sources:
-                values = (_worded(each, variable) for each in (value, variable.start))
-                yield [
-                    network.label(port),
-                    *values,
-                    variable.unit if variable.unit != "1" else "",
-                    variable.description,
-                ]
+    for port, value in network.starts.items():
+        variable = network.variable(port)
+        if value != variable.start and port not in network.sources:
+            values = (_worded(each, variable) for each in (value, variable.start))
+            yield [network.label(port), *values, variable.unit if variable.unit != "1" else "", variable.description]
 
 
 def _worded(value: Any, variable: Variable) -> Any:
