@@ -267,6 +267,12 @@ def test_a_suppliers_brake_follows_too_and_must_be_told_its_initial_speed():
         tierod.run("braking_car", replace={"front_left": built(TheirBrake)})
 
 
+def test_a_package_names_the_followers_that_it_must_freeze(caplog):
+    package = tierod.pack("rack_pinion_car", platform="host", replace={"load": built("RackLoad")})
+    assert "follow no further: load.axle_load" in caplog.text
+    assert started(package, ["load.axle_load"]) == {"load.axle_load": pytest.approx(2420 * FRONT_LOAD)}
+
+
 def test_a_calculated_parameter_is_one_for_fmi_and_reads_only_parameters():
     assert validate_fmu(str(built(TheirCar))) == []
     assert Driven(TheirCar).variables["Base"].causality == "calculatedParameter"

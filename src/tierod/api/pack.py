@@ -11,7 +11,7 @@ from tierod.files import workspace
 from tierod.loading.adapters import adapted
 from tierod.loading.catalogue import systems
 from tierod.loading.design import Design
-from tierod.loading.package import packed
+from tierod.loading.package import is_frozen, packed
 from tierod.loading.recipe import Recipe
 from tierod.loading.replacement import Replace
 from tierod.loading.request import Request
@@ -51,10 +51,12 @@ def pack(
 
 
 def _shortfalls(network: Network) -> Iterator[str]:
-    """What the package holds, but FMPy's master will not do."""
+    """What the package holds, but FMPy's master will not do, and what it cannot hold."""
     fed = {*network.sources, *(link.target for inlet in network.inlets.values() for link in inlet.links)}
     if ignored := [str(port) for port in network.starts if not (network.is_built_in(port) or port in fed)]:
         yield f"the values of {', '.join(ignored)} are only in the SSV file, which FMPy's simulate_ssp ignores"
+    if stay := [str(link.target) for link in network.followers.links if is_frozen(network, link)]:
+        yield f"in the package, these keep their present values and follow no further: {', '.join(stay)}"
     for link in network.links:
         target = network.variable(link.target)
         if target.type == "String" or target.causality != "input":

@@ -69,13 +69,18 @@ def packed(network: Network, times: Times) -> bytes:
     return package(structure, {source: fmu.content() for fmu, source in sources.items()})
 
 
+def is_frozen(network: Network, follower: Link) -> bool:
+    """Whether a package must bind its value, which stops it from following. An original's own does not count."""
+    leader, target = follower.source, follower.target
+    if target.element not in network.members:
+        return False
+    return bool(follower.relabelling) or leader.element not in network.members or not network.is_built_in(target)
+
+
 def _following(network: Network) -> dict[Port, Connection]:
-    """The followers that go on following. A binding would stop that, so their FMUs must hold their values."""
     found = {}
     for link in network.followers.links:
-        if link.relabelling or not {link.source.element, link.target.element} <= network.members.keys():
-            continue
-        if network.start_of(link.target) == network.variable(link.target).start:
+        if link.target.element in network.members and not is_frozen(network, link):
             scale = Linear(link.factor, link.offset) if link.converts else None
             found[link.target] = Connection(*link.source, *link.target, converts_units=False, transformation=scale)
     return found

@@ -123,7 +123,7 @@ class Network:
 
     def is_built_in(self, port: Port) -> bool:
         """Whether the FMU has this start value already, and need not be given it."""
-        if port in self.followers.values:
+        if any(link.target == port for link in self.followers.links):
             return bool(self.start_of(port) == self.variable(port).start)
         return self.members[port.element].built_in
 
