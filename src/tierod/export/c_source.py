@@ -1,4 +1,4 @@
-"""A traced model and the FMI runtime as ISO C."""
+"""A traced model, the runtime's core and its FMI 2.0 face as one file of ISO C."""
 
 import math
 import sys
@@ -57,8 +57,8 @@ def c_code(model: Model, trace: Trace) -> str:
         _table("char *const messages[][2]", (_braces(*map(_text, words)) for words in messages), "{0, 0}"),
         *("UNHURRIED " * (name in seldom) + c_function(name, routine) for name, routine in trace.routines.items()),
     ]
-    runtime = files("tierod.export").joinpath("runtime.c").read_text(encoding="utf-8")
-    return runtime.replace("/* THE MODEL */", "\n\n".join(generated))
+    core, face = (files("tierod.export").joinpath(name).read_text(encoding="utf-8") for name in ("core.c", "fmi2.c"))
+    return core.replace("/* THE MODEL */", "\n\n".join(generated)) + "\n" + face
 
 
 def _variable(variable: Variable) -> str:

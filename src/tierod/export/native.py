@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from tierod.export import c_source
 from tierod.export.description import model_description
-from tierod.export.enclosures import enclosures
+from tierod.export.documents import documents
 from tierod.export.reference import native_player
 from tierod.export.supplier import Supplier
 from tierod.export.trace import Trace
@@ -36,7 +36,7 @@ def native_fmu(model: Model, platforms: Sequence[Platform], supplier: Supplier |
     if model.exposed is None:
         members[f"sources/{model.name}.c"] = c_source.source_file(model, code, guid).encode()
     if supplier:
-        members |= enclosures(model, supplier, native_player(zipped(description | binaries([HOST]))), ["tierod"])
+        members |= documents(model, supplier, native_player(zipped(description | binaries([HOST]))), ["tierod"])
     return zipped(members)
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from tierod import __version__
 from tierod.errors import InputError, ModelError
 from tierod.export.description import model_description
-from tierod.export.enclosures import enclosures
+from tierod.export.documents import documents
 from tierod.export.native import guid_of, native_fmu
 from tierod.export.reference import native_player, python_player
 from tierod.export.supplier import Supplier
@@ -68,7 +68,7 @@ def python_fmu(model: Model, platforms: Sequence[Platform] | None, supplier: Sup
     if supplier:
         # The native FMU gives the same results much sooner, where there can be one.
         player = native_player(native_fmu(model, [HOST], None)) if trace else python_player(model)
-        members |= enclosures(model, supplier, player, ["tierod", "pythonfmu"])
+        members |= documents(model, supplier, player, ["tierod", "pythonfmu"])
     return zipped(members | {f"resources/{name}": content for name, content in resources.items()})
 
 

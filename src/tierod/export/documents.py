@@ -34,7 +34,7 @@ _templates = jinja2.Environment(
 _templates.filters["shown"] = shown
 
 
-def enclosures(model: Model, supplier: Supplier, player: Player, packages: Sequence[str]) -> dict[str, bytes]:
+def documents(model: Model, supplier: Supplier, player: Player, packages: Sequence[str]) -> dict[str, bytes]:
     """The documentation, the icon, the licences of the supplier and of these packages, metadata and a reference."""
     with player as play:
         tables = reference_tables(model, play)
