@@ -4,7 +4,7 @@ import os
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from math import nan
+from math import inf, nan
 from typing import Any
 
 import casadi as ca
@@ -26,9 +26,11 @@ _CODES = {
     "logical_and": ca.OP_AND, "logical_or": ca.OP_OR, "logical_not": ca.OP_NOT,
 }  # fmt: skip
 
-# CasADi has no indexed read, so an operation that models cannot use stands for one.
-OP_INDEXED = ca.OP_COPYSIGN
+# CasADi has no indexed read and no operation with three operands, so some that models cannot use stand in.
+# A `where` is CHOICE(SIDE(condition, a), SIDE(condition, b)). A side has the value of its second operand.
+OP_INDEXED, OP_CHOICE, OP_SIDE = ca.OP_COPYSIGN, ca.OP_REMAINDER, ca.OP_IF_ELSE_ZERO
 
+PARAMETER = "parameters"  # The name of each symbol that stands for one.
 _EXACT_INTEGERS = 2.0**53
 
 
@@ -96,7 +98,8 @@ class Symbol(Scalar):
             return _COMPOSED[operation](*map(number, operands))
         arguments = [expression(operand) for operand in operands]
         if operation == "where":
-            return Symbol(ca.if_else(*arguments))
+            condition, *sides = arguments
+            return Symbol(ca.SX.binary(OP_CHOICE, *(ca.SX.binary(OP_SIDE, condition, side) for side in sides)))
         if operation in ("add", "subtract") and all(kind_of(operand) is bool for operand in operands):
             refuse("conditions cannot be added or subtracted: write where(condition, 1, 0) for each")
         if operation not in _CODES:
@@ -108,6 +111,16 @@ def expression(value: Any) -> Any:
     if isinstance(value, Symbol):
         return value.expression
     return refuse(KEPT) if isinstance(value, Scalar) else ca.SX(float(value))
+
+
+def avoid_division(value: Any) -> Any:
+    """A quotient by parameters as a product with their reciprocal, which is derived once. Its last digit may differ."""
+    if not isinstance(value, Symbol) or not value.expression.is_op(ca.OP_DIV):
+        return value
+    dividend, divisor = value.expression.dep(0), value.expression.dep(1)
+    if any(symbol.name() != PARAMETER for symbol in ca.symvar(divisor)):
+        return value
+    return Symbol(dividend * (1 / divisor))
 
 
 def _pick(index: Any, values: tuple[Any, ...], first: int = 0) -> Any:
@@ -138,6 +151,8 @@ def _shortcut(operation: str, operands: tuple[Any, ...]) -> Any:
             return a
         case "power", _, 0:
             return number(1)
+        case "less", _, _ if left == inf or right == -inf:
+            return number(False)
         case ("add", 0, _) | ("multiply", 1, _):
             return b
         case "where", _, _ if a is b or (left is not None and left == right):

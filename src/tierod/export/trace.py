@@ -7,7 +7,7 @@ from typing import Any
 import casadi as ca
 import numpy as np
 
-from tierod.export.symbol import Symbol, exact_arithmetic, expression
+from tierod.export.symbol import PARAMETER, Symbol, avoid_division, exact_arithmetic, expression
 from tierod.model.component import Requirement
 from tierod.model.diagnosis import naming_the_line, refuse
 from tierod.model.kernel import Kernel, Step
@@ -53,8 +53,8 @@ class Trace:
         self.size = len(self._symbols)
 
     def _trace(self, model: Model) -> dict[str, dict[int, Any]]:
-        kernel = Kernel(model)
-        parameters = self._allot("parameters", (variable.name for variable in model.parameters))
+        kernel = Kernel(model, avoid_division)
+        parameters = self._allot(PARAMETER, (variable.name for variable in model.parameters))
         inputs = self._allot("inputs", (variable.name for variable in model.inputs))
         outputs = self._allot("outputs", (variable.name for variable in model.outputs + model.locals))
         slopes = self._allot("slopes", inputs)
@@ -101,7 +101,7 @@ class Trace:
     def _allot(self, section: str, names: Iterable[str]) -> Cells:
         self.offsets[section] = len(self._symbols)
         cells = {name: place for place, name in enumerate(names, len(self._symbols))}
-        self._symbols += [ca.SX.sym("v") for _ in cells]
+        self._symbols += [ca.SX.sym(section) for _ in cells]
         return cells
 
     def _read(self, place: int) -> Any:

@@ -37,8 +37,10 @@ class Step:
 
 
 class Kernel:
-    def __init__(self, model: Model) -> None:
-        self.model = model
+    """`tune_rate` may put a cheaper form in a rate's place. Its last digit is lost in the integrator's own error."""
+
+    def __init__(self, model: Model, tune_rate: Callable[[float], float] = lambda rate: rate) -> None:
+        self.model, self._tune_rate = model, tune_rate
         self._nodes = list(model.root.walk())
         self._moving = [node for node in self._nodes if node.overrides("rates") or node.overrides("advance")]
         self._limiting = [node for node in self._nodes if node in self._moving or node.overrides("max_step")]
@@ -145,7 +147,7 @@ class Kernel:
         def rates(fraction: float, values: Sequence[float]) -> list[float]:
             stage = _between(state, guess, fraction) | dict(zip(names, values, strict=True))
             rates = self._rates(at(fraction, stage))
-            return [rates[name] for name in names]
+            return [self._tune_rate(rates[name]) for name in names]
 
         start = [state[name] for name in names]
         values, room = self._integrator.step(rates, start, h, h <= ROUGH_STEP) if names else ((), inf)

@@ -9,7 +9,7 @@ from operator import and_
 from tierod.model.functions import clip, minimum, where
 from tierod.model.scalar import apply
 
-FEW_POINTS = 6
+FEW_POINTS, FEW_ENTRIES = 6, 16
 
 
 def interpolate(x: float, points: Sequence[float], values: Sequence[float]) -> float:
@@ -19,7 +19,7 @@ def interpolate(x: float, points: Sequence[float], values: Sequence[float]) -> f
     # A processor foresees these branches, while it must wait for each step of a bisection.
     within = clip(x, points[0], points[-1])
     value, *others = (
-        start + (within - low) * ((end - start) / (high - low))
+        start + (within - low) * ((end - start) * (1 / (high - low)))
         for (low, high), (start, end) in zip(pairwise(points), pairwise(values), strict=True)
     )
     for low, line in zip(points[1:-1], others, strict=True):
@@ -32,6 +32,8 @@ def interpolate_2d(
 ) -> float:
     """The bilinear value at x along the rows and y along the columns."""
     entries = [value for row in values for value in row]
+    if len(entries) <= FEW_ENTRIES:
+        return interpolate(y, columns, [interpolate(x, rows, column) for column in zip(*values, strict=True)])
     (row, down), (column, across) = _locate(x, rows, len(values)), _locate(y, columns, len(entries) / len(values))
     above, below = (_blend((row + offset) * len(columns) + column, across, entries) for offset in (0, 1))
     return above + down * (below - above)
