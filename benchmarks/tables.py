@@ -5,10 +5,10 @@ import polars as pl
 from benchmarks.harness import FOLDER, best, show, target
 from scipy.io import savemat
 
-from tierod.formats.results import save_result
-from tierod.formats.tables import read_table
-from tierod.master.result import Result
 from tierod.model.variable import Variable
+from tierod.tables.result import Result
+from tierod.tables.result_files import save_result
+from tierod.tables.signals import read_table
 
 ROWS, SIGNALS = 1_000_000, 7
 

@@ -6,48 +6,67 @@ from typing import TYPE_CHECKING, Any
 import tierod.forks  # noqa: F401 (it must see every fork)
 
 __version__ = "0.1.0"
+__all__ = [
+    "InputError",
+    "Result",
+    "RunError",
+    "Simulation",
+    "System",
+    "TierodError",
+    "bode",
+    "build",
+    "check",
+    "compare",
+    "copy",
+    "fit",
+    "info",
+    "linearize",
+    "list",
+    "pack",
+    "run",
+    "study",
+    "sweep",
+]
 
 if TYPE_CHECKING:
-    from tierod.api.bode import bode as bode
-    from tierod.api.build import build as build
-    from tierod.api.check import check as check
-    from tierod.api.compare import compare as compare
-    from tierod.api.compose import System as System
-    from tierod.api.copy import copy as copy
-    from tierod.api.fit import fit as fit
-    from tierod.api.info import info as info
-    from tierod.api.linearize import linearize as linearize
-    from tierod.api.listing import list as list
-    from tierod.api.pack import pack as pack
-    from tierod.api.result import Result as Result
-    from tierod.api.run import run as run
-    from tierod.api.simulation import Simulation as Simulation
-    from tierod.api.study import study as study
-    from tierod.api.sweep import sweep as sweep
-    from tierod.errors import InputError as InputError
-    from tierod.errors import RunError as RunError
-    from tierod.errors import TierodError as TierodError
+    from tierod.building.build import build
+    from tierod.building.compose import System
+    from tierod.building.pack import pack
+    from tierod.calibration.fit import fit
+    from tierod.errors import InputError, RunError, TierodError
+    from tierod.inspection.check import check
+    from tierod.linear.bode import bode
+    from tierod.linear.linearize import linearize
+    from tierod.loading.copy import copy
+    from tierod.loading.info import info
+    from tierod.loading.listing import list
+    from tierod.multi_axle.study import study
+    from tierod.running.run import run
+    from tierod.running.simulation import Simulation
+    from tierod.sweeps.sweep import sweep
+    from tierod.tables.result import Result
+    from tierod.testing.compare import compare
 
 # Loaded on first use, so that a command pays only for what it needs.
 _HOMES = {
-    "bode": "api.bode",
-    "build": "api.build",
-    "check": "api.check",
-    "compare": "api.compare",
-    "copy": "api.copy",
-    "fit": "api.fit",
-    "info": "api.info",
-    "linearize": "api.linearize",
-    "list": "api.listing",
-    "pack": "api.pack",
-    "run": "api.run",
-    "study": "api.study",
-    "sweep": "api.sweep",
+    "bode": "linear.bode",
+    "build": "building.build",
+    "check": "inspection.check",
+    "compare": "testing.compare",
+    "copy": "loading.copy",
+    "fit": "calibration.fit",
+    "info": "loading.info",
+    "linearize": "linear.linearize",
+    "list": "loading.listing",
+    "pack": "building.pack",
+    "run": "running.run",
+    "study": "multi_axle.study",
+    "sweep": "sweeps.sweep",
     "InputError": "errors",
-    "Result": "api.result",
+    "Result": "tables.result",
     "RunError": "errors",
-    "Simulation": "api.simulation",
-    "System": "api.compose",
+    "Simulation": "running.simulation",
+    "System": "building.compose",
     "TierodError": "errors",
 }
 

@@ -65,16 +65,15 @@ def check_destination(file: str | os.PathLike[str] | None, *suffixes: str) -> No
             raise InputError(f"cannot write {path}: it is open in another program, or protected") from error
 
 
-def check_not_read(output: str | os.PathLike[str] | None, *sources: object) -> None:
-    """`sources` are further files, which the command has yet to read."""
-    if output and (source := _input_at(Path(output), *sources)):
+def check_not_read(output: str | os.PathLike[str] | None) -> None:
+    if output and (source := _input_at(Path(output))):
         raise InputError(f"the output would overwrite {source}, which this command reads")
 
 
-def _input_at(path: Path, *sources: object) -> str | os.PathLike[str] | None:
-    for source in (*sources, *(_inputs.get() or ())) if path.exists() else ():
-        with suppress(OSError, ValueError):  # It is no file.
-            if isinstance(source, str | os.PathLike) and path.samefile(source):
+def _input_at(path: Path) -> Path | None:
+    for source in _inputs.get() or ():
+        with suppress(OSError, ValueError):  # One of them is no file.
+            if path.samefile(source):
                 return source
     return None
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 if TYPE_CHECKING:
-    from tierod.api.testing import Runner
+    from tierod.testing.fixture import SystemRunner
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -23,19 +23,19 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 @pytest.fixture
-def run_system(request: pytest.FixtureRequest) -> Runner:
+def run_system(request: pytest.FixtureRequest) -> SystemRunner:
     """`tierod.run`, with a result that has `assert_figure`, `assert_signal` and `assert_matches`."""
-    from tierod.api.testing import Runner
+    from tierod.testing.fixture import SystemRunner
 
     folder = request.path.parent / "references" / request.path.stem
-    return Runner(folder, _file_name(request.node), request.config.getoption("tierod_renew"))
+    return SystemRunner(folder, _file_name(request.node), request.config.getoption("tierod_renew"))
 
 
 @pytest.hookimpl(hookwrapper=True)
 def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) -> Generator[None, Any, None]:
     report = (yield).get_result()
     runner: Any = getattr(item, "funcargs", {}).get("run_system")
-    if call.when != "call" or type(runner).__module__ != "tierod.api.testing":
+    if call.when != "call" or type(runner).__module__ != "tierod.testing.fixture":
         return
     from tierod.errors import TierodError
 

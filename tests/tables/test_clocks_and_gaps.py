@@ -9,7 +9,7 @@ from scipy.integrate import solve_ivp
 import tierod
 from support import probes
 from support.driving import built
-from tierod.formats.tables import as_table, read_table
+from tierod.tables.signals import as_table, read_table
 
 TIME = np.arange(400) / 100
 

@@ -10,7 +10,7 @@ from fmpy.util import write_csv
 from scipy.io import savemat
 
 import tierod
-from tierod.formats.tables import as_table, read_table
+from tierod.tables.signals import as_table, read_table
 
 TIME, FORCE, ANGLE = [0, 0.009, 1.5], [-1250.5, 0, 2000], [0.25, 1e-05, -3]
 CLEAN = "time,force,angle\n0,-1250.5,0.25\n0.009,0,1e-05\n1.5,2000,-3\n"

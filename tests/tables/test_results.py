@@ -14,11 +14,10 @@ from scipy.io import loadmat
 import tierod
 from support import cli, probes
 from support.driving import built
-from tierod.api.result import Result
-from tierod.formats.results import SUFFIXES, read_result
-from tierod.master import recording
-from tierod.master.result import Figure
 from tierod.model.variable import Variable
+from tierod.tables import recording
+from tierod.tables.result import Figure, Result
+from tierod.tables.result_files import SUFFIXES
 
 CAR = "rack_pinion_car"
 
@@ -39,7 +38,7 @@ def awkward(monkeypatch):
 @pytest.mark.parametrize("suffix", SUFFIXES)
 def test_a_file_gives_every_number_name_and_unit_back(awkward, suffix):
     awkward.save("result" + suffix, units=True)
-    back = read_result("result" + suffix)
+    back = tierod.Result.load("result" + suffix)
     np.testing.assert_array_equal(back.table, awkward.table)
     assert back.units == awkward.units
     assert suffix == ".csv" or (back.figures, back.variables["count"].type) == (awkward.figures, "Integer")
@@ -119,7 +118,7 @@ def test_a_long_run_is_never_in_memory_whole(monkeypatch, suffix):
     finally:
         tracemalloc.stop()
     assert peak < 8 * rows
-    np.testing.assert_allclose(read_result("long" + suffix)["y"], np.sin(np.arange(rows) * 1e-5), atol=1e-12)
+    np.testing.assert_allclose(tierod.Result.load("long" + suffix)["y"], np.sin(np.arange(rows) * 1e-5), atol=1e-12)
 
 
 def test_the_command_line():

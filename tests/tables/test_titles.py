@@ -8,8 +8,8 @@ import pytest
 import tierod
 from support import probes
 from support.driving import built
-from tierod.formats.tables import read_table
-from tierod.formats.titles import unit_in_name
+from tierod.tables.signals import read_table
+from tierod.tables.titles import unit_in_name
 from tierod.units import Unit, conversion
 
 WIDE = "车速\uff08km/h\uff09"

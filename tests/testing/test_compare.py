@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 import tierod
-from tierod.analysis.band import Curve, Pairing, band
 from tierod.cli import main
-from tierod.formats.results import save_result
+from tierod.tables.result_files import save_result
+from tierod.testing.band import Pairing, Series, band
 
 T = np.linspace(0, 4, 4001)
 WAVE = np.sin(np.pi * T)
@@ -191,7 +191,7 @@ def test_bad_input_is_named(keywords, words):
 def test_the_deviation_is_that_of_a_search_row_by_row(seed):
     random = np.random.default_rng(seed)
     one, other = (
-        Curve(np.r_[0, np.sort(random.random(count)), 1], random.normal(size=count + 2))
+        Series(np.r_[0, np.sort(random.random(count)), 1], random.normal(size=count + 2))
         for count in random.integers(0, 80, 2)
     )
     reach = random.choice([0, 0.01, 0.2, 3])

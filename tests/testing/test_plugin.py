@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import tierod
-from tierod.api.testing import Runner
+from tierod.testing.fixture import Runner
 
 pytest_plugins = ["pytester"]
 

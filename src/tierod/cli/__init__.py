@@ -1,4 +1,4 @@
-"""The command line. Each command is one call into tierod.api."""
+"""The command line. Each command is one call of the Python function with its name."""
 
 import io
 import logging

@@ -15,6 +15,7 @@ from tierod.cli.printing import show_files, show_tables
 @click.option("--frequency", multiple=True, metavar="HZ|LOW:HIGH:COUNT", help="By default, 0.1 to 100 Hz.")
 @options.at
 @click.option("--step", type=float, metavar="S", help="The communication step; by default, it suits each frequency.")
+@options.master()
 @options.output("FILE.csv", "Write the table, as CSV or Parquet.")
 @options.report()
 @options.backend
@@ -22,7 +23,7 @@ from tierod.cli.printing import show_files, show_tables
 @options.replacement
 def bode(**keywords: Any) -> None:
     """Measure gain, phase and bandwidth by stepped sine."""
-    from tierod.report.linear_pages import amplitude, curve_table, figure_table
+    from tierod.linear.pages import amplitude, curve_table, figure_table
 
     found = tierod.bode(**keywords)
     print(f"{found.name}: a sine of {amplitude(found)} on {found.input}", *found.notes, "", sep="\n")

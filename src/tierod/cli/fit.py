@@ -21,6 +21,7 @@ from tierod.cli.printing import show_files, show_tables
 @click.option("--skip", type=float, default=0, metavar="S", help="Run the log's first seconds without matching them.")
 @click.option("--stop-time", type=float, metavar="S", help="By default, the log's end.")
 @click.option("--step", type=float, metavar="S", help="By default, the target's own or the log's, if that is shorter.")
+@options.master()
 @options.output("FILE.ssv", "Write the fitted values, for --parameters.")
 @options.report("Write a page with plots before and after.")
 @options.backend
@@ -28,7 +29,7 @@ from tierod.cli.printing import show_files, show_tables
 @options.replacement
 def fit(**keywords: Any) -> None:
     """Fit parameters to a log."""
-    from tierod.report.fit_page import parameter_table, signal_table
+    from tierod.calibration.page import parameter_table, signal_table
 
     found = tierod.fit(**keywords)
     show_tables(parameter_table(found), signal_table(found))

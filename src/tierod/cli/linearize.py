@@ -17,7 +17,7 @@ from tierod.cli.printing import show_files, show_tables
 @options.settings
 def linearize(**keywords: Any) -> None:
     """Give A, B, C and D at an operating point."""
-    from tierod.report.linear_pages import point_tables, pole_table
+    from tierod.linear.pages import point_tables, pole_table
 
     model = tierod.linearize(**keywords)
     sizes = f"states: {len(model.states)}, inputs: {len(model.inputs)}, outputs: {len(model.outputs)}"

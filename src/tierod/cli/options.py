@@ -55,25 +55,36 @@ def signals(command: Command) -> Command:
     table = click.option("--input", metavar="FILE", help="Signals for the inputs: .csv, .parquet, .mat or .mf4.")
     about = "A column with another name."
     names = click.option("--column", multiple=True, metavar="INPUT=COLUMN", callback=pairs, help=about)
-    timing = click.option("--between-rows", metavar="linear|hold|ahead", help="How they run; by default, in lines.")
+    timing = click.option(
+        "--between-rows",
+        metavar="linear|hold|ahead",
+        help="How inputs are interpolated between rows (default: linear).",
+    )
     return table(names(timing(command)))
 
 
-def stepping(command: Command) -> Command:
+def times(command: Command) -> Command:
+    stop = click.option("--stop-time", type=float, metavar="S", help="By default, the target's own.")
+    step = click.option("--step", type=float, metavar="S", help="The communication step; by default, the target's own.")
+    return stop(step(command))
+
+
+def master(algorithms: str = "gauss-seidel|jacobi") -> Callable[[Command], Command]:
     every = [
         click.option("--start-time", type=float, metavar="S", help="By default, the target's own."),
-        click.option("--stop-time", type=float, metavar="S", help="By default, the target's own."),
-        click.option("--step", type=float, metavar="S", help="The communication step; by default, the target's own."),
         click.option("--component-step", multiple=True, metavar="NAME=S", callback=seconds, help="A step of its own."),
+        click.option("--master", default="gauss-seidel", metavar=algorithms, help="The master algorithm."),
         click.option("--tolerance", type=float, metavar="REL", help="Halve steps to keep the coupling error below it."),
-        click.option(
-            "--fmu-tolerance", type=float, metavar="REL", help="For the FMUs' solvers; by default, their own."
-        ),
         click.option("--iterate", is_flag=True, help="Take each step again until its loops agree."),
+        click.option("--fmu-tolerance", type=float, metavar="REL", help="For the FMUs' solvers; by default, theirs."),
     ]
-    for option in reversed(every):
-        command = option(command)
-    return command
+
+    def add(command: Command) -> Command:
+        for option in reversed(every):
+            command = option(command)
+        return command
+
+    return add
 
 
 def expanded(context: click.Context, option: click.Parameter, words: Sequence[str]) -> list[str]:

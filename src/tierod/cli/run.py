@@ -19,8 +19,8 @@ from tierod.cli.printing import show_files, show_table
 @click.option("--interval", type=float, metavar="S", help="The time between rows; by default, the step.")
 @options.report()
 @click.option("--overlay", multiple=True, metavar="FILE", help="Draw another result, or a log, in that page.")
-@options.stepping
-@click.option("--master", default="gauss-seidel", metavar="gauss-seidel|jacobi|fmpy", help="The master algorithm.")
+@options.times
+@options.master("gauss-seidel|jacobi|fmpy")
 @click.option("--isolate", is_flag=True, help="Run in a child process, to survive an FMU's crash or hang.")
 @click.option("--time-limit", type=float, metavar="S", help="Isolate, and take this for a hang; 30 by default.")
 @options.backend

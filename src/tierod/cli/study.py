@@ -15,8 +15,8 @@ from tierod.cli.printing import show_files, show_tables
 @options.replacement
 def study(**keywords: Any) -> None:
     """Compare the steering modes of a multi-axle vehicle."""
-    from tierod.report import study_page
+    from tierod.multi_axle import page
 
     found = tierod.study(**keywords)
-    show_tables(study_page.radius_table(found), study_page.gain_table(found), study_page.conclusion_table(found))
+    show_tables(page.radius_table(found), page.gain_table(found), page.conclusion_table(found))
     show_files(keywords)

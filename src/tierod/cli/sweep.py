@@ -36,14 +36,14 @@ FEW_RUNS = 30
 @click.option("--cluster", metavar="ADDRESS", help="Run on the workers of this dask scheduler.")
 @click.option("--platform", multiple=True, metavar="NAME", help="That of the cluster's workers, if not this machine's.")
 @click.option("--time-limit", type=float, default=30, metavar="S", help="What counts as a hang; 30 by default.")
-@options.stepping
-@click.option("--master", default="gauss-seidel", metavar="gauss-seidel|jacobi", help="The master algorithm.")
+@options.times
+@options.master()
 @options.backend
 @options.settings
 @options.replacement
 def sweep(**keywords: Any) -> None:
     """Run a target for many values of its parameters."""
-    from tierod.report.sweep_page import failure_table, summary_table
+    from tierod.sweeps.page import failure_table, summary_table
 
     found = tierod.sweep(**keywords)
     print(f"{found.name}: {len(found.runs)} runs, {found.failed.sum()} failed", end="\n\n")

@@ -9,7 +9,7 @@ from lxml import etree
 
 from tierod import files
 from tierod.errors import InputError
-from tierod.inspection.findings import Verdict, judged
+from tierod.inspection.findings import Verdict, judge
 from tierod.text import some
 
 
@@ -36,7 +36,7 @@ def unpack(file: Path, folder: Path, required: str) -> list[Verdict]:
     failures = [f"{rule}: {some(culprits)}" for rule, culprits in faults.items() if culprits]
     twice = [name for name, count in Counter(name.lower() for name in names).items() if count > 1]
     warnings = [f"some names occur twice, case aside: {some(twice)}"] if twice else []
-    return judged("archive", f"a sound zip archive of {sum(not e.is_dir() for e in entries)} files", failures, warnings)
+    return judge("archive", f"a sound zip archive of {sum(not e.is_dir() for e in entries)} files", failures, warnings)
 
 
 def read_xml(file: Path, name: str) -> Any:

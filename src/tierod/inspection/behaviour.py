@@ -10,8 +10,8 @@ from tierod.arrays import Array
 from tierod.errors import TierodError
 from tierod.fmu.description import Description
 from tierod.inspection import trials
-from tierod.inspection.bench import Bench, Gap
 from tierod.inspection.findings import Status, Verdict
+from tierod.inspection.trial_runner import Gap, TrialRunner
 from tierod.inspection.trials import Script
 from tierod.isolation.parent import Lost
 from tierod.model.variable import Variable
@@ -31,34 +31,34 @@ _MOST_STEPS, _FEWEST_STEPS = 100, 6
 _SAME, _DRIFT, _OTHER_STEPS = 1e-9, 1e-3, 0.1
 
 
-def check_behaviour(bench: Bench, declared: set[str]) -> Iterator[Verdict]:
-    verdict, script, baseline = _smoke_run(bench)
+def check_behaviour(runner: TrialRunner, declared: set[str]) -> Iterator[Verdict]:
+    verdict, script, baseline = _smoke_run(runner)
     yield verdict
     for check, (_, capability, _) in _REPEATS.items():
         if capability and capability not in declared:
             yield Verdict(check, "skip", f"the FMU does not declare {capability}")
-        elif check == "two instances" and bench.fmu.description.once_per_process:
+        elif check == "two instances" and runner.fmu.description.once_per_process:
             yield Verdict(check, "skip", "the FMU declares canBeInstantiatedOnlyOncePerProcess")
         elif baseline is None or script.steps < _FEWEST_STEPS:
             yield Verdict(check, "skip", "there is no smoke run to compare with")
         else:
             try:
-                yield Verdict(check, *_repeat(check, bench, script, baseline))
+                yield Verdict(check, *_repeat(check, runner, script, baseline))
             except TierodError as error:
                 yield Verdict(check, "fail", str(error))
 
 
-def _smoke_run(bench: Bench) -> tuple[Verdict, Script, Array | None]:
-    script, objection = _script(bench.fmu.description), ""
+def _smoke_run(runner: TrialRunner) -> tuple[Verdict, Script, Array | None]:
+    script, objection = _script(runner.fmu.description), ""
     held = replace(script, inputs=[], values=script.values[:, :0])
     try:
         try:
-            rows = _finite(bench, script)
+            rows = _finite(runner, script)
         except TierodError as error:
             if isinstance(error, Lost) or not script.inputs:
                 raise
             # The inputs are made up, so the FMU may have a right to refuse them.
-            script, rows, objection = held, _finite(bench, held), str(error)
+            script, rows, objection = held, _finite(runner, held), str(error)
     except TierodError as error:
         return Verdict("smoke run", "fail", str(error)), script, None
     ending = ", where the FMU ended the simulation" if len(rows) < len(script.times) else ""
@@ -69,17 +69,17 @@ def _smoke_run(bench: Bench) -> tuple[Verdict, Script, Array | None]:
     return Verdict("smoke run", "pass", f"{script.steps} steps to {script.times[-1]:g} s{ending}"), script, rows
 
 
-def _finite(bench: Bench, script: Script) -> Array:
-    rows = bench.run(trials.plain, script)
+def _finite(runner: TrialRunner, script: Script) -> Array:
+    rows = runner.run(trials.plain, script)
     if len(faults := np.argwhere(~np.isfinite(rows))):
         row, column = faults[0]
         raise TierodError(f"{script.outputs[column]} is {rows[row, column]} at {script.times[row]:g} s")
     return rows
 
 
-def _repeat(check: str, bench: Bench, script: Script, baseline: Array) -> tuple[Status, str]:
+def _repeat(check: str, runner: TrialRunner, script: Script, baseline: Array) -> tuple[Status, str]:
     trial, _, circumstance = _REPEATS[check]
-    rows = bench.run(trial, script)
+    rows = runner.run(trial, script)
     gap = Gap.between(rows, baseline, script)
     if gap.share <= _SAME:
         idle = "" if np.any(baseline != baseline[0]) else ", though none of them ever changes"
@@ -91,7 +91,7 @@ def _repeat(check: str, bench: Bench, script: Script, baseline: Array) -> tuple[
         return "warn", f"{circumstance}, {gap.text}"
     if gap.share <= _DRIFT:
         return "warn", f"{circumstance}, {gap.text}"
-    if gap.share < inf and (scatter := Gap.between(bench.run(trials.plain, script), baseline, script)).share > _DRIFT:
+    if gap.share < inf and (scatter := Gap.between(runner.run(trials.plain, script), baseline, script)).share > _DRIFT:
         return "warn", f"this cannot be judged, since even in a second plain run {scatter.text}"
     return "fail", f"{circumstance}, {gap.text}"
 

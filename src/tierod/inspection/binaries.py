@@ -8,7 +8,7 @@ from typing import Any
 
 from tierod.errors import RunError
 from tierod.inspection.description import flags, interfaces
-from tierod.inspection.findings import Verdict, judged
+from tierod.inspection.findings import Verdict, judge
 from tierod.inspection.libraries import Library, read_libraries
 from tierod.isolation.parent import isolated
 from tierod.text import some
@@ -124,7 +124,7 @@ def _dependencies(library: Library, file: Path) -> list[Verdict]:
     if shipped and not library.looks_beside_itself:
         warnings.append(f"ships {some(shipped)}, but has no $ORIGIN in its search path to find it")
     success = "needs only the system's libraries" + (f" and its own {some(shipped)}" if shipped else "")
-    return judged("dependencies", success + (f" (glibc {library.glibc})" if library.glibc else ""), [], warnings)
+    return judge("dependencies", success + (f" (glibc {library.glibc})" if library.glibc else ""), [], warnings)
 
 
 def _symbols(library: Library, implemented: list[Any]) -> list[Verdict]:
@@ -139,7 +139,7 @@ def _symbols(library: Library, implemented: list[Any]) -> list[Verdict]:
     # Linkers add names of their own, which start with an underscore.
     others = sum(not name.startswith(("fmi2", "_")) for name in library.exports)
     success = f"exports all {len(needed) + len(spare)} functions" + (f" and {others} other symbols" if others else "")
-    return judged("symbols", success, failures, warnings)
+    return judge("symbols", success, failures, warnings)
 
 
 def _functions(interface: Any) -> Iterator[tuple[str, bool]]:

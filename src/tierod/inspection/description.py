@@ -8,18 +8,18 @@ from typing import Any
 
 from tierod.fmu.validation import rule_problems, schema_problems
 from tierod.inspection.archive import is_inside
-from tierod.inspection.findings import Verdict, judged
+from tierod.inspection.findings import Verdict, judge
 from tierod.text import some
 
 
 def check_description(root: Any, folder: Path) -> list[Verdict]:
     problems = schema_problems(root, "fmiModelDescription")
-    schema = judged("schema", "modelDescription.xml fits the FMI 2.0 schema", problems)
+    schema = judge("schema", "modelDescription.xml fits the FMI 2.0 schema", problems)
     if problems:
         return [*schema, Verdict("semantics", "skip", "the description does not fit the schema")]
     failures = [*rule_problems(folder), *_interfaces(root, folder), *_experiment(root), *_values(root), *_aliases(root)]
     success = f"the rules of FMI 2.0 hold for {len(root.findall('ModelVariables/*'))} variables"
-    return schema + judged("semantics", success, failures, list(_doubts(root)))
+    return schema + judge("semantics", success, failures, list(_doubts(root)))
 
 
 def interfaces(root: Any) -> list[Any]:

@@ -19,7 +19,7 @@ class Finding(NamedTuple):
     message: str
 
 
-def judged(check: str, success: str, failures: Sequence[str], warnings: Sequence[str] = ()) -> list[Verdict]:
+def judge(check: str, success: str, failures: Sequence[str], warnings: Sequence[str] = ()) -> list[Verdict]:
     """A verdict for each problem, or one pass."""
     found = [Verdict(check, "fail", each) for each in _first(failures)]
     found += [Verdict(check, "warn", each) for each in _first(warnings)]

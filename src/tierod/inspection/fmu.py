@@ -11,9 +11,9 @@ from tierod.fmu.description import describe
 from tierod.fmu.log import Log
 from tierod.inspection import behaviour, binaries, reference
 from tierod.inspection.archive import read_xml, unpack
-from tierod.inspection.bench import Bench
 from tierod.inspection.description import check_description, flags
 from tierod.inspection.findings import Verdict
+from tierod.inspection.trial_runner import TrialRunner
 
 _DYNAMIC = (*behaviour.CHECKS, reference.CHECK)
 _CHECKS = ("archive", "schema", "semantics", *binaries.CHECKS, *_DYNAMIC)
@@ -47,9 +47,9 @@ def _inspect(file: Path, folder: Path, time_limit: float) -> Iterator[Verdict]:
         yield from _skipped(_DYNAMIC, str(error))
         return
     Log("")  # Compiles the logger now, so that this never counts against the time limit.
-    bench = Bench(fmu, time_limit)
-    yield from behaviour.check_behaviour(bench, flags(root.find("CoSimulation")))
-    yield from reference.check_references(bench, ours=root.get("generationTool", "").lower().startswith("tierod"))
+    runner = TrialRunner(fmu, time_limit)
+    yield from behaviour.check_behaviour(runner, flags(root.find("CoSimulation")))
+    yield from reference.check_references(runner, ours=root.get("generationTool", "").lower().startswith("tierod"))
 
 
 def _root(folder: Path) -> Any:

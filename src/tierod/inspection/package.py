@@ -8,7 +8,7 @@ from urllib.parse import unquote
 from tierod.errors import InputError
 from tierod.fmu.validation import schema_problems
 from tierod.inspection.archive import is_inside, read_xml
-from tierod.inspection.findings import Verdict, judged
+from tierod.inspection.findings import Verdict, judge
 from tierod.text import some
 
 _KINDS = {
@@ -41,10 +41,10 @@ def check_package(folder: Path) -> list[Verdict]:
                 outside.append(f"{origin} is not a file of the package itself, and was not looked for")
             elif not is_inside(file.parent / source, folder):
                 missing.append(f"{origin} is not in the package")
-    schema = judged("schema", f"the SSP 1.0 schemas hold for {some(valid)}", failures) if valid or failures else []
+    schema = judge("schema", f"the SSP 1.0 schemas hold for {some(valid)}", failures) if valid or failures else []
     if newer:
         schema.append(Verdict("schema", "skip", f"tierod has no SSP 2.0 schema for {some(newer)}"))
-    return schema + judged("sources", f"all {count} are in the package", missing, outside)
+    return schema + judge("sources", f"all {count} are in the package", missing, outside)
 
 
 def members(folder: Path, *suffixes: str) -> dict[str, Path]:

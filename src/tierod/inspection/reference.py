@@ -16,8 +16,8 @@ from tierod.errors import InputError, TierodError, unknown
 from tierod.fmu.description import Description
 from tierod.inspection import trials
 from tierod.inspection.archive import is_inside, read_xml
-from tierod.inspection.bench import Bench, Gap
 from tierod.inspection.findings import Status, Verdict
+from tierod.inspection.trial_runner import Gap, TrialRunner
 from tierod.inspection.trials import Script
 from tierod.text import some
 
@@ -29,8 +29,8 @@ _OURS, _OTHERS, _ROUGHLY = 1e-6, 1e-3, 2e-2
 _MOST_STEPS = 10**7
 
 
-def check_references(bench: Bench, ours: bool) -> Iterator[Verdict]:
-    manifest = bench.fmu.folder / _MANIFEST
+def check_references(runner: TrialRunner, ours: bool) -> Iterator[Verdict]:
+    manifest = runner.fmu.folder / _MANIFEST
     try:
         related = read_xml(manifest, manifest.name).findall("{*}Related") if manifest.is_file() else []
     except InputError as error:
@@ -45,7 +45,7 @@ def check_references(bench: Bench, ours: bool) -> Iterator[Verdict]:
             yield Verdict(CHECK, "skip", f"{name} is not a CSV file")
             continue
         try:
-            yield Verdict(CHECK, *_replay(bench, name, _stimulus(name, related, manifest.parent), ours))
+            yield Verdict(CHECK, *_replay(runner, name, _stimulus(name, related, manifest.parent), ours))
         except TierodError as error:
             yield Verdict(CHECK, "fail", str(error))
 
@@ -59,9 +59,9 @@ def _stimulus(result: str, related: list[Any], folder: Path) -> str | None:
     return next((name for name, about in sources.items() if name == "stimulus.csv" or about == "Stimulus"), None)
 
 
-def _replay(bench: Bench, result: str, stimulus: str | None, ours: bool) -> tuple[Status, str]:
-    about = bench.fmu.description
-    times, signals, strays = _read(bench, result)
+def _replay(runner: TrialRunner, result: str, stimulus: str | None, ours: bool) -> tuple[Status, str]:
+    about = runner.fmu.description
+    times, signals, strays = _read(runner, result)
     # The Reference FMUs share one result between FMI versions, so some of its columns name no variable.
     if strays and (ours or not signals):
         return "fail", unknown(f"{result} has a column for no variable of the FMU,", strays[0], about.variables)
@@ -70,10 +70,10 @@ def _replay(bench: Bench, result: str, stimulus: str | None, ours: bool) -> tupl
     last = np.append(np.diff(times) > 0, True)  # An event gives several rows at one time.
     times, expected = times[last], np.transpose(list(signals.values()))[last]
     grid, kept = _grid(times, about, ours)
-    inputs = _inputs(bench, stimulus, grid) if stimulus else {}
+    inputs = _inputs(runner, stimulus, grid) if stimulus else {}
     values = np.reshape(list(inputs.values()), (len(inputs), len(grid))).T
     script = Script(grid, list(inputs), values, list(signals))
-    rows = bench.run(trials.plain, script)
+    rows = runner.run(trials.plain, script)
     got, script = rows[kept[kept < len(rows)]], replace(script, times=times)
     if len(got) < len(times) - 1:  # The last row may be the one at which the FMU ends the simulation.
         return "fail", f"the FMU ended the simulation at {grid[len(rows) - 1]:g} s, before the end of {result}"
@@ -94,13 +94,13 @@ def _grid(times: Array, about: Description, ours: bool) -> tuple[Array, Any]:
     return np.interp(np.arange(kept[-1] + 1), kept, times), kept
 
 
-def _inputs(bench: Bench, stimulus: str, grid: Array) -> dict[str, Array]:
+def _inputs(runner: TrialRunner, stimulus: str, grid: Array) -> dict[str, Array]:
     """Continuous inputs are interpolated, and the others hold their values."""
-    times, signals, _ = _read(bench, stimulus)  # A stray column that matters shows in the result.
+    times, signals, _ = _read(runner, stimulus)  # A stray column that matters shows in the result.
     rows = np.maximum(np.searchsorted(times, grid + 1e-6 * np.diff(grid).min(initial=1), side="right") - 1, 0)
     found = {}
     for name, values in signals.items():
-        variable = bench.fmu.description.variables[name]
+        variable = runner.fmu.description.variables[name]
         if variable.causality != "input" or not np.isfinite(values).all():
             raise InputError(f"{stimulus} must hold only finite values of inputs, unlike its column '{name}'")
         smooth = variable.type == "Real" and variable.variability == "continuous"
@@ -115,9 +115,9 @@ def _nearest(got: Array, expected: Array) -> Array:
     return np.asarray(np.clip(got, around.min(axis=0), around.max(axis=0)))
 
 
-def _read(bench: Bench, name: str) -> tuple[Array, dict[str, Array], list[str]]:
+def _read(runner: TrialRunner, name: str) -> tuple[Array, dict[str, Array], list[str]]:
     """The times of a CSV file, its numeric columns, and the headings that name no variable."""
-    folder, variables = bench.fmu.folder, bench.fmu.description.variables
+    folder, variables = runner.fmu.folder, runner.fmu.description.variables
     file = (folder / _MANIFEST).parent / name
     if not is_inside(file, folder):
         raise InputError(f"the manifest lists {name}, which is not in the FMU")

@@ -1,17 +1,21 @@
 """A system's structure, and where each of its components comes from."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
+from typing import Any
 from urllib.parse import unquote
 
-from tierod.errors import InputError, warn
-from tierod.loading.parts import read_parts
-from tierod.loading.sources import Source, Target, system_path
+from tierod.errors import InputError, unknown, warn
+from tierod.loading.lookup_tables import is_table
+from tierod.loading.sources import Source, Target, find_source, identifier, system_path
+from tierod.loading.toml import read_toml
 from tierod.ssp.document import FMU_TYPE, Component, Location, Structure
 from tierod.ssp.flatten import FlatSystem
 from tierod.ssp.locations import find_structure, locate
 from tierod.ssp.read_structure import read_structure
+from tierod.ssp.wires import StartValue
 
 
 class Design:
@@ -74,3 +78,28 @@ class _Stored(Design):
                 raise InputError(f"{problem}; the nearest is '{without_table[nearest[0]]}'")
             if len(list(file.path.parent.glob("*.ssd"))) == 1:  # Variants share one parts.toml.
                 warn(problem)
+
+
+def beside(file: Path, value: Any) -> Any:
+    """A value as `file` means it: the name of a table is relative to that file, wherever tierod runs."""
+    return file.parent / value if isinstance(value, str) and is_table(value) else value
+
+
+def read_parts(file: Location) -> Mapping[str, Source]:
+    """What `parts.toml` says to build, by the stem of the FMU's file. A package holds finished FMUs instead."""
+    path = file.path.with_name("parts.toml")
+    if file.root or not path.exists():
+        return {}
+    parts = {}
+    for name, table in read_toml(path).items():
+        origin = f"{path}, [{name}]"
+        if stray := isinstance(table, dict) and set(table) - {"source", "options"}:
+            raise InputError(unknown(f"{origin}: there is no key", stray.pop(), ("source", "options")))
+        match table:
+            case {"source": str(text)} if isinstance(options := table.get("options", {}), dict):
+                source = find_source(text, path.parent)
+            case _:
+                raise InputError(f'{origin} must have source = "..." and may have options = {{ ... }}')
+        starts = [*source.starts, *(StartValue(key, beside(path, value), origin) for key, value in options.items())]
+        parts[name] = replace(source, name=identifier(name, "Part"), starts=starts)
+    return parts

@@ -6,10 +6,11 @@ from dataclasses import replace
 
 from tierod.errors import InputError, unknown
 from tierod.loading.sources import Source
-from tierod.master.followers import Followers
-from tierod.master.network import Link, Member, Network
-from tierod.master.wiring import joined, naming
 from tierod.model.variable import Variable
+from tierod.network.followers import Followers
+from tierod.network.links import Link, Member
+from tierod.network.network import Network
+from tierod.network.wiring import join, naming
 from tierod.ssp.flatten import FlatSystem
 from tierod.ssp.wires import Port, Wire
 
@@ -20,7 +21,7 @@ def following(
     flat: FlatSystem, sources: Mapping[str, object], variables: Variables, given: Collection[Port]
 ) -> Iterator[Wire]:
     """The wires to those followers that exist, and have neither a `given` value nor a connection."""
-    taken = {*given, *(wire.target for wire in (*flat.wires, *flat.inlets))}
+    taken = {*given, *(wire.target for wire in (*flat.wires, *flat.system_inputs))}
 
     def exists(port: Port) -> bool:
         known, source = variables(port.element), sources.get(port.element)
@@ -49,7 +50,7 @@ def with_followers(
         source, target = (members[port.element].fmu.description for port in (wire.source, wire.target))
         leader = source.variables[wire.source.name], source.unit_of(wire.source.name)
         with naming(wire):
-            return joined(wire, *leader, target.variables[wire.target.name], target.unit_of(wire.target.name))
+            return join(wire, *leader, target.variables[wire.target.name], target.unit_of(wire.target.name))
 
     flat.followers = [wire for wire in flat.followers if wire.target.element in members]  # Not to idle originals.
     wires = following(flat, sources, lambda name: members[name].fmu.description.variables, network.starts)

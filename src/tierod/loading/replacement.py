@@ -8,15 +8,15 @@ from pathlib import Path
 from tierod.arguments import File
 from tierod.errors import InputError, unknown, warn
 from tierod.fmu.archive import Fmu
-from tierod.formats.signal_map import Counterpart, SignalMap, read_maps
-from tierod.loading.parts import beside
-from tierod.master.network import Signal, StandIn
-from tierod.master.wiring import joined
+from tierod.loading.design import beside
+from tierod.loading.signal_map import Counterpart, SignalMap, read_maps
 from tierod.model.variable import Variable
+from tierod.network.links import Signal, StandIn
+from tierod.network.wiring import join
 from tierod.ssp.document import Connector, Linear
 from tierod.ssp.flatten import FlatSystem
 from tierod.ssp.route import Hop, Route, same_dimension
-from tierod.ssp.wires import Port, Start, Wire
+from tierod.ssp.wires import Port, StartValue, Wire
 from tierod.units import Unit, conversion
 
 Replace = Mapping[str, File] | None
@@ -58,7 +58,9 @@ class Swap:
                 raise InputError(f"{self.map.origin}: {unknown(f'{self.name} has no variable', name, known)}")
             if counterpart:
                 self._counterpart(name)
-        flat.wires, flat.inlets = ([*filter(None, map(self._led, wires))] for wires in (flat.wires, flat.inlets))
+        flat.wires, flat.system_inputs = (
+            [*filter(None, map(self._led, wires))] for wires in (flat.wires, flat.system_inputs)
+        )
         flat.followers = list(self._followers(flat))
         flat.shared += self._shared()
         gone = {name for name, counterpart in self.map.counterparts.items() if counterpart is None}
@@ -67,13 +69,13 @@ class Swap:
         starts = [self._renamed(each) for each in flat.starts[self.name] if each.required or each.name not in gone]
         variables = self.theirs.description.variables
         constants = [
-            Start(name, value if name in variables else beside(self.map.file, value), self.map.origin)
+            StartValue(name, value if name in variables else beside(self.map.file, value), self.map.origin)
             for name, value in self.map.constants.items()
         ]
         flat.starts[self.name] = sorted([*constants, *starts], key=lambda start: start.required)
         given = {
             wire.target.name
-            for wire in (*flat.wires, *flat.inlets, *flat.followers)
+            for wire in (*flat.wires, *flat.system_inputs, *flat.followers)
             if wire.target.element == self.name
         }
         given |= {start.name for start in flat.starts[self.name]}
@@ -92,7 +94,7 @@ class Swap:
                 label, route = f"{self.name}.{name}", self._outward(counterpart, [Hop(unit, unit)], unit)
                 wire = Wire(Port(self.name, theirs.name), Port("", label), route, self.map.origin)
                 yield Signal(
-                    joined(wire, theirs, about.unit_of(theirs.name), ours, unit), replace(ours, name=label), alias=True
+                    join(wire, theirs, about.unit_of(theirs.name), ours, unit), replace(ours, name=label), alias=True
                 )
 
     def stand_in(self) -> StandIn:
@@ -111,7 +113,7 @@ class Swap:
                     Port("", name), Port(self.name, theirs.name), self._inward(counterpart, [Hop(unit, unit)], unit), ""
                 )
                 with suppress(InputError):  # Their variable of the same name may be another thing.
-                    links[name] = joined(wire, ours.setdefault(name, theirs), unit, theirs, about.unit_of(theirs.name))
+                    links[name] = join(wire, ours.setdefault(name, theirs), unit, theirs, about.unit_of(theirs.name))
         return StandIn(ours, links)
 
     def _followers(self, flat: FlatSystem) -> Iterator[Wire]:
@@ -127,7 +129,7 @@ class Swap:
                 if self._must_follow(name):
                     targets.append(wire.target)
                 elif name not in self.map.counterparts:
-                    flat.unused.append(Start(str(wire.target), None, wire.origin, required=False))
+                    flat.unused.append(StartValue(str(wire.target), None, wire.origin, required=False))
             yield from filter(None, (self._led(replace(wire, target=target)) for target in targets))
 
     def _must_follow(self, name: str) -> bool:
@@ -160,7 +162,7 @@ class Swap:
         if name in about.variables and name in self.ours:
             wire = Wire(Port("", name), Port("", name), [Hop()], "")
             try:
-                joined(wire, about.variables[name], about.unit_of(name), *self.ours[name])
+                join(wire, about.variables[name], about.unit_of(name), *self.ours[name])
             except InputError:
                 return None
         return about.variables.get(name)
@@ -178,7 +180,7 @@ class Swap:
             wire = replace(wire, target=Port(self.name, counterpart.name), route=route)
         return wire
 
-    def _renamed(self, start: Start) -> Start:
+    def _renamed(self, start: StartValue) -> StartValue:
         counterpart = self.map.counterparts.get(start.name, Counterpart(start.name))
         theirs = self.theirs.description.variables.get(counterpart.name) if counterpart else None
         if not (counterpart and theirs):

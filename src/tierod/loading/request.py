@@ -1,27 +1,32 @@
 """A target with all that the user gives it."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import KW_ONLY, dataclass, fields, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from tierod import files
-from tierod.arguments import File, Files, Settings, paths
-from tierod.errors import InputError, warn
-from tierod.loading.columns import Columns
+from tierod.arguments import File, Files, Names, Settings, listed, paths
+from tierod.errors import InputError, unknown, warn
+from tierod.export.builder import Builder
 from tierod.loading.design import AnyTarget
-from tierod.loading.inputs import driven
+from tierod.loading.loader import Loader
 from tierod.loading.replacement import Replace, replacements
 from tierod.loading.settings import given
-from tierod.loading.superseded import with_own_states
-from tierod.loading.targets import Loader
-from tierod.manoeuvres.driver import check_effect
-from tierod.manoeuvres.parts import targets
-from tierod.master.network import Network, alike
+from tierod.master.plan import ALGORITHMS
+from tierod.master.settings import MasterSettings
+from tierod.network.columns import Columns
+from tierod.network.driver import check_effect
+from tierod.network.inputs import with_input
+from tierod.network.network import Network, alike
+from tierod.network.parts import targets
+from tierod.network.superseded import with_own_states
 from tierod.ssp.document import Times
 from tierod.ssp.wires import Port
 from tierod.text import some
+from tierod.toolchain import platforms
 
 COARSEST_TEST = 0.02  # s
 
@@ -31,6 +36,7 @@ class Request:
     """Its fields are the keywords of the Python calls."""
 
     target: AnyTarget
+    _: KW_ONLY
     set: Settings = None
     parameters: Files = None
     replace: Replace = None
@@ -39,27 +45,54 @@ class Request:
     column: Columns = None
     between_rows: str | None = None
     manoeuvre: str | None = None
+    backend: str = "native"
+    platform: Names = None
+    start_time: float | None = None
+    stop_time: float | None = None
+    step: float | None = None
+    master: str = "gauss-seidel"
+    tolerance: float | None = None
+    fmu_tolerance: float | None = None
+    iterate: bool = False
+    component_step: Mapping[str, float] | None = None
+    output: File | None = None
 
     def __post_init__(self) -> None:
         self.parameters = paths(self.parameters)
         if self.input is None and (self.column or self.between_rows):
             raise InputError(f"--{'column' if self.column else 'between-rows'} describes --input, which is not given")
 
+    @classmethod
+    def of(cls, arguments: Mapping[str, Any], **changes: Any) -> "Request":
+        """From those of a call's arguments that are named like a field."""
+        return cls(**{field.name: arguments[field.name] for field in fields(cls) if field.name in arguments} | changes)
+
+    @contextmanager
+    def open(self, masters: Collection[str] = ALGORITHMS) -> Iterator[tuple[Network, MasterSettings, Loader]]:
+        """The network with its input, how to step it, and the loader that has its FMUs until the block ends."""
+        if self.master not in masters:
+            raise InputError(unknown("there is no such master here as", self.master, masters))
+        builder = Builder(platforms.choose(listed(self.platform) or "host"), self.backend)
+        with files.workspace() as folder:
+            loader = Loader(folder, builder, build_in=self.master == "fmpy")
+            network = self._with_input(loader, self.load(loader))
+            files.check_not_read(self.output)
+            yield network, self.settings(network), loader
+
     def load(self, loader: Loader) -> Network:
         """Without its input."""
         network = loader.load(self.target, given(self.set, self.parameters), replacements(self.replace, self.map))
-        if loader.recipe.backend != "native" and not loader.has_built:
+        if loader.builder.backend != "native" and not loader.has_built:
             raise InputError(f"--backend chooses how to build, but the FMUs of {network.name} are built already")
         return network
 
-    def driven(self, loader: Loader) -> Network:
-        loaded = self.load(loader)
+    def _with_input(self, loader: Loader, loaded: Network) -> Network:
         if self.input is None:
             return loaded
-        network = driven(loaded, self.input, self.column, measured=False, fixed=self.chosen(loader, loaded))
+        network = with_input(loaded, self.input, self.column, measured=False, fixed=self.chosen(loader, loaded))
         if self.manoeuvre and network.outputs != loaded.outputs:
             raise InputError(f"the input replaces the commands that the manoeuvre {self.manoeuvre} would give")
-        return replace(with_own_states(loaded, network), stimulus=network.stimulus.timed(self.between_rows))
+        return replace(with_own_states(loaded, network), stimulus=network.stimulus.with_timing(self.between_rows))
 
     def check_effect(self, loader: Loader, network: Network, idle: Mapping[Port, str]) -> None:
         """Refuse a setting that reaches nothing but `idle` variables.
@@ -78,12 +111,32 @@ class Request:
                     raise InputError(f"{path}: {error}") from error
                 warn(f"{path}: {error}")
 
-    def times(self, network: Network, start_time: float | None, stop_time: float | None, step: float | None) -> Times:
+    def settings(self, network: Network) -> MasterSettings:
+        times = self.times(network)
+        return MasterSettings(
+            times.step,
+            times.start_time,
+            master=self.master,
+            tolerance=self.tolerance,
+            iterate=self.iterate,
+            component_steps=self.component_step or self._steps_for_input(network),
+            fmu_tolerance=self.fmu_tolerance,
+        )
+
+    def _steps_for_input(self, network: Network) -> dict[str, float]:
+        """Unless the user gives a step, the members keep up with a log that is faster than the system."""
+        usual = network.experiment.with_choices().step
+        rows = network.stimulus.rows_in(usual)
+        if rows == 1 or self.step is not None or not network.takes_any_step:
+            return {}
+        return dict.fromkeys(network.members, usual / rows)
+
+    def times(self, network: Network) -> Times:
         if not self.manoeuvre:
-            return network.experiment.with_choices(start_time, stop_time, step)
-        if start_time:
+            return network.experiment.with_choices(self.start_time, self.stop_time, self.step)
+        if self.start_time:
             raise InputError("a manoeuvre starts at 0 s, so it takes no --start-time")
-        times = network.experiment.with_choices(0.0, stop_time, step)
+        times = network.experiment.with_choices(0.0, self.stop_time, self.step)
         if times.step > COARSEST_TEST:
             raise InputError(
                 f"a manoeuvre's figures need a --step of at most {COARSEST_TEST:g} s, not {times.step:g} s"
@@ -99,7 +152,7 @@ class Request:
         if not self.parameters:
             return
         own = replace(self, set=None, parameters=None).load(replace(loader, build_in=False))
-        shared = (own.ports.keys() & network.ports.keys()) | own.inlets.keys()
+        shared = (own.ports.keys() & network.ports.keys()) | own.system_inputs.keys()
         parameters = {port for port in own.ports.values() if own.variable(port).causality == "parameter"}
         for path in paths(self.parameters):
             names = [start.name for start in given(None, path) if start.name in shared]
@@ -111,10 +164,6 @@ class Request:
                 names = [name for name in names if not alike(own.start_value(name), network.start_value(name))]
             yield path, names, whole
 
-    def check_not_read(self, output: File | None, *others: object) -> None:
-        named = (self.set or {}).values(), paths(self.parameters), (self.replace or {}).values()
-        files.check_not_read(output, self.target, self.input, *others, *(each for group in named for each in group))
-
     def describe(self, network: Network, varied: Iterable[str] = ()) -> str:
         """For the head of a report. A system's own description tells of values that this request may have changed."""
         if network.stimulus.columns:
@@ -122,7 +171,9 @@ class Request:
         changes = [*(self.replace or ()), *(self.set or ()), *varied]
         changes += [f"the values in {path.name}" for path in paths(self.parameters)]
         return (
-            f"{network.name}, with changes to {some(changes)}." if changes and not network.lone else network.description
+            f"{network.name}, with changes to {some(changes)}."
+            if changes and not network.single_fmu
+            else network.description
         )
 
     @property
@@ -133,11 +184,3 @@ class Request:
         facts |= {"Parameters": ", ".join(path.name for path in paths(self.parameters))} if self.parameters else {}
         facts |= {name: Path(file).name for name, file in (self.replace or {}).items()}
         return facts | {name: str(value) for name, value in (self.set or {}).items() if not hasattr(value, "columns")}
-
-
-def own_steps(network: Network, step: float | None, given: Mapping[str, float] | None) -> Mapping[str, float]:
-    """Unless the user gives steps, the members keep up with a log that is faster than the system, which would alias."""
-    usual = network.experiment.with_choices().step
-    if given or step is not None or not network.takes_any_step or (rows := network.stimulus.rows_in(usual)) == 1:
-        return given or {}
-    return dict.fromkeys(network.members, usual / rows)

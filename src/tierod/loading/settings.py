@@ -8,35 +8,37 @@ from math import inf
 
 from tierod.arguments import Files, Settings, paths
 from tierod.errors import InputError, unknown
-from tierod.loading.bench_tables import is_table, table_values
-from tierod.master.handwheel import LOCK, find_lock
+from tierod.loading.lookup_tables import is_table, table_values
 from tierod.model.shapes import has_parts
 from tierod.model.variable import Range, Variable
+from tierod.network.handwheel import LOCK, find_lock
 from tierod.ssp.read_values import read_parameter_file
 from tierod.ssp.route import Hop, carry
-from tierod.ssp.wires import Port, Start
+from tierod.ssp.wires import Port, StartValue
 from tierod.units import Unit
 from tierod.values import Quantity, as_quantity, check_reach, coerce
 
 
-def given(set: Settings, parameters: Files) -> list[Start]:
+def given(set: Settings, parameters: Files) -> list[StartValue]:
     """A later file beats an earlier one, and `set` beats them all."""
     from_files = [
-        Start(each.name, each.value, each.origin) for path in paths(parameters) for each in read_parameter_file(path)
+        StartValue(each.name, each.value, each.origin)
+        for path in paths(parameters)
+        for each in read_parameter_file(path)
     ]
-    return from_files + [Start(name, value) for name, value in (set or {}).items()]
+    return from_files + [StartValue(name, value) for name, value in (set or {}).items()]
 
 
 def settle(
-    starts: Iterable[Start],
+    starts: Iterable[StartValue],
     variables: Mapping[str, Variable],
     owner: str,
     prefix: str = "",
     unit_of: Callable[[str], Unit | None] | None = None,
-) -> tuple[dict[str, float | str], list[Start]]:
+) -> tuple[dict[str, float | str], list[StartValue]]:
     """Each variable's value, and the bindings that name nothing. Users call a variable `prefix` and its name."""
-    winners: dict[str, Start] = {}
-    unused: list[Start] = []
+    winners: dict[str, StartValue] = {}
+    unused: list[StartValue] = []
     for start in (element for each in starts for element in _elements(each, variables, prefix)):
         variable = variables.get(start.name)
         if variable and variable.start is not None and variable.variability != "constant":
@@ -62,13 +64,13 @@ def settle(
     return {name: values[name] for name in winners}, unused
 
 
-def _winner(earlier: Start, later: Start, variable: Variable) -> Start:
+def _winner(earlier: StartValue, later: StartValue, variable: Variable) -> StartValue:
     """The later, but a connection beats a binding on an input, and on a parameter at the same level."""
     connected = earlier.wires > later.wires and (variable.causality == "input" or earlier.scope == later.scope)
     return earlier if connected and not later.required else later
 
 
-def _value(start: Start, variable: Variable, unit: Unit | None, name: str) -> float | str:
+def _value(start: StartValue, variable: Variable, unit: Unit | None, name: str) -> float | str:
     value, route = start.value, start.route
     if isinstance(value, InputError):
         raise value
@@ -84,7 +86,7 @@ def settable(variables: Mapping[str, Variable]) -> list[str]:
     return [name for name, each in variables.items() if each.start is not None]
 
 
-def _elements(start: Start, variables: Mapping[str, Variable], prefix: str) -> Iterator[Start]:
+def _elements(start: StartValue, variables: Mapping[str, Variable], prefix: str) -> Iterator[StartValue]:
     """A list of values, or a bench's file, is one value for each element of a vector, an array or a table."""
     is_text = start.name in variables and variables[start.name].type == "String"
     if start.required and not is_text and is_table(start.value):
@@ -111,7 +113,7 @@ def _elements(start: Start, variables: Mapping[str, Variable], prefix: str) -> I
 
 
 @contextmanager
-def _from(start: Start) -> Iterator[None]:
+def _from(start: StartValue) -> Iterator[None]:
     try:
         yield
     except InputError as error:

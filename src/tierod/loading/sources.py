@@ -7,8 +7,8 @@ from pathlib import Path
 
 from tierod.arguments import File
 from tierod.errors import InputError, unknown
-from tierod.loading.bench_tables import with_tables
 from tierod.loading.catalogue import components, systems
+from tierod.loading.lookup_tables import with_tables
 from tierod.loading.settings import settle
 from tierod.model.component import Component
 from tierod.model.layout import options_of
@@ -16,7 +16,7 @@ from tierod.model.model import Model, is_shipped
 from tierod.model.validation import broken_requirement
 from tierod.model.variable import Variable
 from tierod.model.watch import checking_equations
-from tierod.ssp.wires import Start
+from tierod.ssp.wires import StartValue
 
 Target = File | type[Component]
 Settled = tuple[Mapping[str, Variable], Mapping[str, float | str]]  # Variables, and the start values that were set.
@@ -26,9 +26,9 @@ Settled = tuple[Mapping[str, Variable], Mapping[str, float | str]]  # Variables,
 class Source:
     component: type[Component]
     name: str
-    starts: Sequence[Start] = ()
+    starts: Sequence[StartValue] = ()
 
-    def model(self, settings: Sequence[Start] = (), prefix: str = "") -> tuple[Model, list[Start]]:
+    def model(self, settings: Sequence[StartValue] = (), prefix: str = "") -> tuple[Model, list[StartValue]]:
         """The model with these settings, and the bindings among them that name nothing."""
         starts, declared = with_tables(self.component, [*self.starts, *settings], prefix), options_of(self.component)
         chosen, _ = settle((each for each in starts if each.name in declared), declared, self.name, prefix)
@@ -42,7 +42,7 @@ class Source:
             raise InputError(f"{_places(problem, starts) or prefix.rstrip('.') or self.name}: {problem}")
         return model, unused
 
-    def settled(self, settings: Sequence[Start], prefix: str) -> Settled:
+    def settled(self, settings: Sequence[StartValue], prefix: str) -> Settled:
         model = self.model(settings, prefix)[0]
         return {each.name: each for each in model.variables}, model.starts
 
@@ -61,7 +61,7 @@ def find_source(source: Target, folder: Path = Path()) -> Source:
 
         return find_source(load_component(folder / match[1], match[2] or ""))
     if text.lower().endswith(".json"):
-        from tierod.formats.chrono import read_chrono
+        from tierod.loading.chrono import read_chrono
 
         template, starts = read_chrono(folder / text)
         return Source(components()[template], identifier(Path(text).stem, template), starts)
@@ -89,7 +89,7 @@ def identifier(text: str, kind: str) -> str:
     return name if text[:1].isascii() and name[:1].isalpha() else f"{kind}_{name}"
 
 
-def _places(problem: str, starts: Sequence[Start]) -> str:
+def _places(problem: str, starts: Sequence[StartValue]) -> str:
     """Where in the user's files the values stand that a message names, or else the file that they all come from."""
     origins = {start.name: start.origin for start in starts}
     named = [origin for name, origin in origins.items() if origin and name in re.findall(r"\w+", problem)]

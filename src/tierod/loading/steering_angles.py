@@ -7,15 +7,15 @@ from functools import cache
 
 from tierod.errors import InputError
 from tierod.loading.sources import Settled
-from tierod.master.handwheel import LOCK, SHARES, Lock, find_lock, is_share
 from tierod.model.variable import Variable
+from tierod.network.handwheel import LOCK, SHARES, Lock, find_lock, is_share
 from tierod.ssp.flatten import FlatSystem
 from tierod.ssp.route import linear
-from tierod.ssp.wires import Port, Start
+from tierod.ssp.wires import Port, StartValue
 from tierod.values import Quantity, as_quantity, conversion_for
 
 
-def may_be_steering_angle(start: Start) -> bool:
+def may_be_steering_angle(start: StartValue) -> bool:
     if start.name in SHARES and isinstance(start.value, str | Quantity):
         with suppress(InputError):
             unit = as_quantity(start.value, start.name).unit
@@ -23,7 +23,9 @@ def may_be_steering_angle(start: Start) -> bool:
     return False
 
 
-def convert_steering_angles(flat: FlatSystem, settle: Callable[[str, Sequence[Start]], Settled]) -> dict[Port, str]:
+def convert_steering_angles(
+    flat: FlatSystem, settle: Callable[[str, Sequence[StartValue]], Settled]
+) -> dict[Port, str]:
     """Turns them into shares of full lock. Returns the locks that were used, with why they must now stay."""
 
     @cache
@@ -36,7 +38,7 @@ def convert_steering_angles(flat: FlatSystem, settle: Callable[[str, Sequence[St
     def fed_by(source: Port) -> Iterator[tuple[Port, float]]:
         return ((wire.target, linear(wire.route, None, None).factor) for wire in flat.wires if wire.source == source)
 
-    def share(start: Start, port: Port, lock: Lock) -> float:
+    def share(start: StartValue, port: Port, lock: Lock) -> float:
         variables, values = settled(lock.port.element)
         gain = lock.gain * linear(start.route, None, None).factor
         unit = lock._replace(gain=gain).unit(float(values.get(LOCK, variables[LOCK].start or 0)))
@@ -57,7 +59,7 @@ def convert_steering_angles(flat: FlatSystem, settle: Callable[[str, Sequence[St
     return pinned
 
 
-def _is_converted_on_its_way(start: Start) -> bool:
+def _is_converted_on_its_way(start: StartValue) -> bool:
     """By a connector that is in an angle, or by a file's own mapping."""
     if any(unit and unit.is_angle for hop in start.route for unit in (hop.source_unit, hop.target_unit)):
         return True

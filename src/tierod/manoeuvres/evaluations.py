@@ -9,9 +9,9 @@ import numpy as np
 from tierod.analysis import figures
 from tierod.arrays import Array
 from tierod.errors import InputError, warn
-from tierod.manoeuvres.parts import find_parts
 from tierod.manoeuvres.rig import TRIAL_RAMP, Rig
-from tierod.master.result import Figure, Result
+from tierod.network.parts import find_parts
+from tierod.tables.result import Figure, Result
 
 Figures = dict[str, Figure]
 Outcome = tuple[Result, Figures]

@@ -7,11 +7,11 @@ import numpy as np
 
 from tierod.errors import InputError, unknown
 from tierod.manoeuvres import evaluations
-from tierod.manoeuvres.driver import reaching_only, shape_of, unread
 from tierod.manoeuvres.evaluations import Outcome
 from tierod.manoeuvres.rig import Rig, Values
-from tierod.master.result import Result
+from tierod.network.driver import reaching_only, shape_of, unread
 from tierod.ssp.wires import Port
+from tierod.tables.result import Result
 
 KMH = 1 / 3.6
 G = 9.81  # m/s2

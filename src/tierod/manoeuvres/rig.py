@@ -8,11 +8,12 @@ import numpy as np
 
 from tierod.arrays import Array
 from tierod.errors import InputError, RunError
-from tierod.manoeuvres.driver import MARKS
-from tierod.manoeuvres.parts import Part, chained, find_parts, reversed_link, targets
-from tierod.master.network import Member, Network
-from tierod.master.result import Result
+from tierod.network.driver import MARKS
+from tierod.network.links import Member
+from tierod.network.network import Network
+from tierod.network.parts import Part, chained, find_parts, reversed_link, targets
 from tierod.ssp.wires import Port
+from tierod.tables.result import Result
 
 Values = Mapping[str, Any]
 Starts = Mapping[Port, Any]

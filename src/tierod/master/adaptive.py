@@ -15,7 +15,7 @@ from tierod.master.adaptive_loop import Control, Signal
 from tierod.master.clock import Clock
 from tierod.master.compiled import routine
 from tierod.master.memory import Memory
-from tierod.master.plan import Coupling, Feed, Plan
+from tierod.master.plan import Coupling, Plan, SetInputs
 from tierod.master.program import Program
 from tierod.master.records import UNSETTLED, Ticks
 from tierod.master.stepping import Stepping
@@ -34,7 +34,7 @@ class AdaptiveStepping(Stepping):
         super().__init__(steps, instances, memory)
         network = memory.network
         self._programs += [Program(each(network), instances, memory) for each in (plan.saving, plan.restoring)]
-        inputs = [each for call in steps.calls if isinstance(call, Feed) for each in call.inputs]
+        inputs = [each for call in steps.calls if isinstance(call, SetInputs) for each in call.inputs]
         smooth = [each for each in inputs if network.variable(each.link.source).variability == "continuous"]
         self._guessed = list(dict.fromkeys(each.link.source for each in smooth if each.guessed))
         self._ports = list(dict.fromkeys([*self._guessed, *(each.link.source for each in smooth)]))

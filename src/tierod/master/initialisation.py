@@ -23,7 +23,9 @@ class Initialisation:
         self._instances, self._memory, self._lagging, network = instances, memory, lagging, memory.network
         exchange, self._loops = plan.initialisation(network)
         looped = set(self._loops)
-        seeds = [plan.Feed(link.target.element, [plan.Input(link)]) for link in network.links if link.source in looped]
+        seeds = [
+            plan.SetInputs(link.target.element, [plan.Input(link)]) for link in network.links if link.source in looped
+        ]
         plans = [exchange, plan.observation(network), *[plan.Plan(seeds)] * bool(seeds)]
         self._exchange, self._observe, *self._seed = (Stepping(each, instances, memory) for each in plans)
 
@@ -57,7 +59,7 @@ class Initialisation:
         )
 
     def _solve_loops(self) -> None:
-        """Repeating the exchange settles loops that are only declared. Powell's hybrid method solves the rest."""
+        """Repeating the exchange settles loops that are only declared. Powell's hybrid settings solves the rest."""
         memory = self._memory
         real = [port for port in self._loops if memory.access(port) == "Real"]
         first = memory.slots[[memory.places[port] for port in real]]

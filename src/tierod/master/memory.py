@@ -9,10 +9,10 @@ import numpy as np
 
 from tierod.arrays import Array
 from tierod.fmu.instance import ACCESS
-from tierod.master.network import Network
-from tierod.master.plan import Get, observation
+from tierod.master.plan import GetOutputs, observation
 from tierod.master.records import Shared, Table
-from tierod.master.stimulus import Stimulus
+from tierod.network.network import Network
+from tierod.network.stimulus import Stimulus
 from tierod.ssp.wires import Port
 
 
@@ -25,13 +25,15 @@ class Memory:
     def __init__(self, network: Network, last_call: Array | None = None) -> None:
         self.network, free, stimulus = network, count(), network.stimulus
         self.numbers = {name: number for number, name in enumerate(network.members)}
-        self.reads = {call.member: call for call in observation(network).calls if isinstance(call, Get)}
+        self.reads = {call.member: call for call in observation(network).calls if isinstance(call, GetOutputs)}
         groups = self.grouped(Port(get.member, name) for get in self.reads.values() for name in get.outputs)
         self.places = {port: next(free) for group in groups for port in group}
         self.guesses = {link.source: next(free) for link in network.links}
         self.states = {member: next(free) for member in network.members}  # Each holds the address of a saved state.
         self.converted = {name: next(free) for name, each in network.signals.items() if each.link.converts}
-        self.held = [name for name, each in network.inlets.items() if each.is_lost and name not in stimulus.columns]
+        self.held = [
+            name for name, each in network.system_inputs.items() if each.is_lost and name not in stimulus.columns
+        ]
         self.places |= {Port("", name): next(free) for name in self.held}
         continuous = [name for name in stimulus.columns if stimulus.variables[name].variability == "continuous"]
         names, sampled = list(dict.fromkeys([*continuous, *stimulus.columns])), next(free)

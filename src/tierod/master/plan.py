@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 
 from tierod.fmu.description import Dependencies, Description
-from tierod.master.network import Link, Network
 from tierod.master.ordering import order
+from tierod.network.links import Link
+from tierod.network.network import Network
 from tierod.ssp.wires import Port
 
 
@@ -28,19 +29,19 @@ class Input:
 
 
 @dataclass(frozen=True)
-class Feed:
+class SetInputs:
     member: str
     inputs: Sequence[Input]
     early: bool = False  # In the first tick of the member's period. Everything else happens in the last.
 
 
 @dataclass(frozen=True)
-class Step:
+class DoStep:
     member: str
 
 
 @dataclass(frozen=True)
-class Get:
+class GetOutputs:
     member: str
     outputs: Sequence[str]
 
@@ -62,7 +63,7 @@ class Restore:
     member: str
 
 
-Call = Feed | Step | Get | Sample | Save | Restore
+Call = SetInputs | DoStep | GetOutputs | Sample | Save | Restore
 
 
 @dataclass(frozen=True)
@@ -103,9 +104,9 @@ def gauss_seidel(network: Network, periods: Mapping[str, int], iterated: bool) -
     for member in order(list(network.members), [edge for edge in edges if edge[0]])[0]:
         calls += [Sample(member)] * any(not link.source.element for link in incoming[member])
         calls += [
-            Feed(member, [coupled(link) for link in incoming[member]]),
-            Step(member),
-            Get(member, outputs[member]),
+            SetInputs(member, [coupled(link) for link in incoming[member]]),
+            DoStep(member),
+            GetOutputs(member, outputs[member]),
         ]
         stepped.add(member)
     return Plan([*calls, Sample()], periods)
@@ -117,9 +118,9 @@ def jacobi(network: Network, periods: Mapping[str, int], iterated: bool) -> Plan
     first, steps, stepped = list[Call](), list[Call](), set[str]()
     # Against the signals, most members can be fed just before their step, which the loop does faster.
     for member in reversed(list(network.members)):
-        feed = Feed(member, [Input(link) for link in incoming[member]], early=True)
+        feed = SetInputs(member, [Input(link) for link in incoming[member]], early=True)
         (first if any(link.source.element in stepped for link in incoming[member]) else steps).append(feed)
-        steps += [Step(member), Get(member, outputs[member])]
+        steps += [DoStep(member), GetOutputs(member, outputs[member])]
         stepped.add(member)
     return Plan([Sample(), *first, *steps], periods)
 
@@ -135,7 +136,7 @@ def initialisation(network: Network) -> tuple[Plan, list[Port]]:
     feeding = {link.target: link for link in network.links}
     ports, cyclic = _in_variable_order(network, lambda about: about.initial_feed_through, assume_all=True)
     calls = [
-        Feed(port.element, [Input(feeding[port])]) if port in feeding else Get(port.element, [port.name])
+        SetInputs(port.element, [Input(feeding[port])]) if port in feeding else GetOutputs(port.element, [port.name])
         for port in ports
         if port.element and port.name
     ]
@@ -149,7 +150,7 @@ def algebraic_loops(network: Network, possible: bool = False) -> list[Port]:
 
 def observation(network: Network) -> Plan:
     """Only reads the outputs."""
-    return Plan([Sample(), *(Get(member, names) for member, names in _outputs(network).items())])
+    return Plan([Sample(), *(GetOutputs(member, names) for member, names in _outputs(network).items())])
 
 
 def saving(network: Network) -> Plan:

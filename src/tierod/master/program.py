@@ -12,9 +12,9 @@ from tierod.fmu.instance import Instance
 from tierod.master.compiled import tick_function
 from tierod.master.listing import Listing
 from tierod.master.memory import Memory
-from tierod.master.network import Link
-from tierod.master.plan import Call, Coupling, Feed, Get, Input, Plan, Restore, Sample, Save, Step
+from tierod.master.plan import Call, Coupling, DoStep, GetOutputs, Input, Plan, Restore, Sample, Save, SetInputs
 from tierod.master.records import ERROR, Code
+from tierod.network.links import Link
 from tierod.ssp.wires import Port
 
 _Callback = ctypes.CFUNCTYPE(ctypes.c_int)
@@ -33,7 +33,7 @@ class Program:
             self._begin(member, early)
             for call in group:
                 self._print(call)
-        for name, place in memory.converted.items() if any(isinstance(call, Get) for call in plan.calls) else ():
+        for name, place in memory.converted.items() if any(isinstance(call, GetOutputs) for call in plan.calls) else ():
             link = memory.network.signals[name].link
             listing.begin_block()
             listing.add(f"*{self._slot(place)} = {self._carried(link, memory.places[link.source])};")
@@ -73,12 +73,12 @@ class Program:
     def _print(self, call: Call) -> None:
         listing, memory = self._listing, self._memory
         match call:
-            case Step():
+            case DoStep():
                 self._step()
-            case Get(member, outputs):
+            case GetOutputs(member, outputs):
                 for ports in memory.grouped(Port(member, name) for name in outputs):
                     self._get(ports)
-            case Feed(_, inputs):
+            case SetInputs(_, inputs):
                 # Those with slopes go first, so that both calls share one list of references.
                 inputs = sorted(inputs, key=lambda each: each.coupling == Coupling.HOLD)
                 by_port = {each.link.target: each for each in inputs}

@@ -1,7 +1,8 @@
 """What made a run."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import PureWindowsPath
 from typing import Any
@@ -9,12 +10,12 @@ from typing import Any
 import numpy as np
 
 from tierod import __version__
-from tierod.master.method import Method
-from tierod.master.network import Network
-from tierod.units import Unit
+from tierod.master.settings import MasterSettings
+from tierod.network.network import Network
+from tierod.tables.result import Failed, Interrupted, Result
 
 
-def provenance(network: Network, method: Method) -> dict[str, Any]:
+def provenance(network: Network, settings: MasterSettings) -> dict[str, Any]:
     """As JSON holds it."""
     members = network.members.items()
     # Only the file's name is kept, whichever slashes its path has.
@@ -31,10 +32,20 @@ def provenance(network: Network, method: Method) -> dict[str, Any]:
             for name, column in stimulus.columns.items()
         },
         "full_lock": {name: unit.full_angle for name, unit in steerings.items()},
-        "method": asdict(method),
+        "method": asdict(settings),
     }
 
 
-def signal_unit(name: str, unit: str, origin: Mapping[str, Any]) -> Unit:
-    """Of a result's signal. The provenance tells what angle a steering of 1 was."""
-    return Unit(unit or "1", full_angle=origin.get("full_lock", {}).get(name))
+@contextmanager
+def noting(origin: dict[str, Any]) -> Iterator[Callable[[Result], Result]]:
+    """Gives a function that adds this to a result's provenance. The rows of a run that ends early get it too."""
+
+    def noted(result: Result) -> Result:
+        result.provenance |= origin
+        return result
+
+    try:
+        yield noted
+    except (Failed, Interrupted) as ending:
+        noted(ending.result)
+        raise

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tierod.master.network import Network
+from tierod.network.network import Network
 from tierod.ssp.geometry import corners
 
 WIDTH, HEIGHT, COLUMNS = 138, 56, 8
@@ -27,7 +27,7 @@ class Box(NamedTuple):
     y: float
 
 
-class Wire(NamedTuple):
+class Line(NamedTuple):
     signals: Sequence[str]
     points: str
     returns: bool  # To a box that is listed earlier.
@@ -36,7 +36,7 @@ class Wire(NamedTuple):
 @dataclass(frozen=True)
 class Diagram:
     boxes: Sequence[Box]
-    wires: Sequence[Wire]
+    wires: Sequence[Line]
     width: float
     height: float
     box_size: tuple[int, int] = WIDTH, HEIGHT
@@ -77,7 +77,7 @@ def diagram(network: Network) -> Diagram:
             out, along, back = x[LEAVING, pair], y[ACROSS, pair], x[ARRIVING, pair]
             bends = [(out, start), (out, along), (back, along), (back, end)]
         path = [(left[column] + WIDTH, start), *bends, (left[to_column], end)]
-        wires.append(Wire(signals[pair], " ".join(f"{a:.1f},{b:.1f}" for a, b in path), returns))
+        wires.append(Line(signals[pair], " ".join(f"{a:.1f},{b:.1f}" for a, b in path), returns))
     boxes = [
         Box(name, network.described(name).name, network.described(name).summary, left[column], top[row])
         for name, (column, row) in cells.items()

@@ -9,11 +9,12 @@ from typing import Any
 
 import jinja2
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from tierod import __version__, files
 from tierod.arrays import Array
 from tierod.report.diagram import Diagram
+from tierod.tables.plots import peaks
 from tierod.text import shown
 
 # A page's traces share its points, so it stays small however long the run and however many the signals.
@@ -77,22 +78,6 @@ def render(template: str, **values: Any) -> str:
     environment = jinja2.Environment(loader=jinja2.PackageLoader("tierod.report", "."), autoescape=True)
     environment.filters["shown"] = shown
     return environment.get_template(template).render(version=__version__, **values)
-
-
-def peaks(*signals: Array, buckets: int = 1000) -> NDArray[np.intp]:
-    """The rows to draw: both ends, and the lowest, the highest and a gap of each stretch, so that none is lost."""
-    count = len(signals[0])
-    if count <= 2 * buckets:
-        return np.arange(count)
-    width = -(-count // buckets)
-    rows, starts = [np.array([0, count - 1])], np.arange(0, count, width)
-    for values in signals:
-        lows = highs = np.pad(values, (0, -count % width), "edge").reshape(-1, width)
-        if not (finite := np.isfinite(lows)).all():
-            lows, highs = np.where(finite, lows, np.inf), np.where(finite, highs, -np.inf)
-            rows.append(starts + finite.argmin(1))
-        rows += [starts + lows.argmin(1), starts + highs.argmax(1)]
-    return np.unique(np.concatenate(rows).clip(max=count - 1))
 
 
 class _Drawings:

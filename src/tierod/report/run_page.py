@@ -8,11 +8,11 @@ import numpy as np
 
 from tierod.arrays import Array
 from tierod.errors import InputError
-from tierod.master.network import Network
-from tierod.master.result import Figure, Result
 from tierod.model.variable import Variable
+from tierod.network.network import Network
 from tierod.report.diagram import diagram
 from tierod.report.page import Page, Plot, Section, Table, Trace
+from tierod.tables.result import Figure, Result
 from tierod.units import Unit, conversion
 
 Runs = Mapping[str, Result]  # By their names in the legend.
@@ -28,7 +28,7 @@ def run_page(
     """`overlays` are further runs, which are drawn in the plots of the signals that they share with the result."""
     runs = _named(result, overlays)
     sections = []
-    if network and not network.lone:
+    if network and not network.single_fmu:
         text = "Orange wires feed back. Point at a wire for its signals."
         sections.append(Section("System", text, diagram=diagram(network)))
     if any(run.figures for run in runs.values()):

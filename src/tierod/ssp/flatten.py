@@ -15,7 +15,7 @@ from tierod.ssp.document import (
     System,
 )
 from tierod.ssp.route import Hop
-from tierod.ssp.wires import Port, Start, Wire
+from tierod.ssp.wires import Port, StartValue, Wire
 from tierod.units import Unit
 
 _INWARD = ("input", "parameter", "structuralParameter")
@@ -27,9 +27,9 @@ class FlatSystem:
 
     def __init__(self, system: System) -> None:
         self.components: dict[str, Component] = {}
-        self.starts: dict[str, list[Start]] = defaultdict(list)
-        self.unused: list[Start] = []
-        self.given: dict[str, list[Start]] = defaultdict(list)  # To the outermost system's own connectors.
+        self.starts: dict[str, list[StartValue]] = defaultdict(list)
+        self.unused: list[StartValue] = []
+        self.given: dict[str, list[StartValue]] = defaultdict(list)  # To the outermost system's own connectors.
         self._leaders: dict[Port, Wire] = {}
         self.shared: list[Wire] = []  # From a supplier's FMU to the same variables of the component that it replaces.
         self._systems: dict[str, System] = {}
@@ -39,11 +39,11 @@ class FlatSystem:
         self.followers = list(self._leaders.values())
         self.outputs = {name: each for name, each in system.connectors.items() if each.kind not in (*_INWARD, "local")}
         self.wires = [wire for port in list(self._fed) if port.element in self.components for wire in self._from(port)]
-        inlets = (Port("", name) for name, each in system.connectors.items() if each.kind in _INWARD)
-        self.inlets = [wire for port in inlets for wire in self._from(port) if wire.target.element]
+        system_inputs = (Port("", name) for name, each in system.connectors.items() if each.kind in _INWARD)
+        self.system_inputs = [wire for port in system_inputs for wire in self._from(port) if wire.target.element]
         self._bind_all(system, "")
 
-    def bind(self, start: Start, scope: str = "") -> None:
+    def bind(self, start: StartValue, scope: str = "") -> None:
         """Give a start value to what its name means, seen from the element at `scope`."""
         whole = str(Port(scope, start.name))
         cuts = [len(scope)] if scope in self.components else [i for i, letter in enumerate(whole) if letter == "."]
@@ -70,13 +70,13 @@ class FlatSystem:
             raise InputError(f"'{port}' is connected to {fed[port]}, so it cannot be set")
         if start := next((each for each in self.unused if each.required), None):
             known = [
-                *(wire.source.name for wire in self.inlets),
+                *(wire.source.name for wire in self.system_inputs),
                 *(f"{owner}.{name}" for owner, names in settable.items() for name in names),
             ]
             problem = unknown("the system has no parameter or input", start.name, known)
             raise InputError(f"{start.origin}: {problem}" if start.origin else problem)
 
-    def _bind_connector(self, port: Port, start: Start) -> None:
+    def _bind_connector(self, port: Port, start: StartValue) -> None:
         wires = [wire for wire in self._from(port) if wire.target.element in self.components]
         if start.required and (not wires or port in self._feeds):
             raise InputError(f"'{port}' is not a free input or parameter of the system, so it cannot be set")
@@ -88,7 +88,7 @@ class FlatSystem:
             route = [hop for hop in (*before, arrival, *wire.route) if hop != Hop()]
             self._arrive(wire.target, replace(start, route=route, wires=len(wire.route)))
 
-    def _arrive(self, port: Port, start: Start) -> None:
+    def _arrive(self, port: Port, start: StartValue) -> None:
         connector = self.components[port.element].connectors.get(port.name)
         self.starts[port.element].append(replace(start, name=port.name, unit=connector.unit if connector else None))
 
@@ -152,14 +152,14 @@ class FlatSystem:
                 self.bind(start, path)
 
 
-def _starts(binding: Binding) -> Iterator[Start]:
+def _starts(binding: Binding) -> Iterator[StartValue]:
     named = {binding.prefix + parameter.name: parameter for parameter in binding.parameters}
     if binding.mapping is None:
-        yield from (Start(name, each.value, each.origin, required=False) for name, each in named.items())
+        yield from (StartValue(name, each.value, each.origin, required=False) for name, each in named.items())
     for entry in binding.mapping or ():
         if each := named.get(entry.source):
             route = [Hop(converts_units=entry.converts_units, transformation=entry.transformation)]
-            yield Start(entry.target, each.value, each.origin, required=False, route=route)
+            yield StartValue(entry.target, each.value, each.origin, required=False, route=route)
 
 
 def _directed(connection: Connection, system: System, path: str, dictionaries: Dictionaries) -> Wire:

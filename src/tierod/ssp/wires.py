@@ -16,7 +16,7 @@ class Port(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Start:
+class StartValue:
     name: str
     value: Any
     origin: str = ""

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from tierod.analysis.measured import checked, noise, smoothed
 from tierod.arrays import Array
-from tierod.master.result import Figure
+from tierod.tables.result import Figure
 
 LANE_OFFSET = 3.5  # m
 SMOOTHING = 0.8  # m along the track.

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from tierod.analysis.measured import butterworth, first_reaches, over_time
 from tierod.arrays import Array
 from tierod.errors import InputError
-from tierod.master.result import Figure
+from tierod.tables.result import Figure
 
 STEER_CUTOFF, MOTION_CUTOFF = 10.0, 6.0  # Hz
 BRISK_RATE, BRISK_TIME = radians(75), 0.2  # Steering this fast for this long ends the zeroing range.

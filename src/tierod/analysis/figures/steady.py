@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from tierod.analysis.measured import checked, moving_mean
 from tierod.arrays import Array
 from tierod.errors import InputError
-from tierod.master.result import Figure
+from tierod.tables.result import Figure
 
 STANDING = 0.5  # m/s
 ON_CENTRE = 0.1  # The share of a weave's amplitude within which stiffness and friction are taken.

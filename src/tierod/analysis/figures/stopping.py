@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from tierod.analysis.measured import denoised, first_reaches, over_time, rest_before, scatter, smoothed
 from tierod.arrays import Array
 from tierod.errors import InputError
-from tierod.master.result import Figure
+from tierod.tables.result import Figure
 
 AT_REST, CRAWLING, ROLLING = 0.1, 0.5, 2.0  # m/s
 LOCKED = -0.9

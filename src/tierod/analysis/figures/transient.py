@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from tierod.analysis.measured import even_clock, first_reaches, over_time, rest_before
 from tierod.arrays import Array
 from tierod.errors import InputError
-from tierod.master.result import Figure
+from tierod.tables.result import Figure
 
 SWEEP_FREQUENCIES = (0.3, 0.5, 1.0, 1.5)
 CLEAN = 1e-4  # Noise below this share of the steady response needs no smoothing.

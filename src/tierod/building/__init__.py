@@ -1,0 +1,1 @@
+"""`tierod build`, `tierod pack` and `tierod.System`: what is delivered to others."""

@@ -1,0 +1,92 @@
+"""Small FMUs that do in a package what other masters skip: conversions, and start values of inputs."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from tierod.errors import InputError
+from tierod.loading.loader import Loader
+from tierod.loading.sources import Source, identifier
+from tierod.model import Component, input, output, where
+from tierod.network.links import Link
+from tierod.network.network import Network
+from tierod.ssp.wires import Port
+from tierod.units import parse
+
+
+def with_adapters(network: Network, loader: Loader) -> Network:
+    """The same system with plain links only. Each adapter stands just after its source, or just before its target."""
+    outputs = {name: each for name, each in network.outputs.items() if not each.alias}
+    system_inputs = {name: each for name, each in network.system_inputs.items() if each.variable.causality == "input"}
+    links = [*network.links, *(link for each in system_inputs.values() for link in each.links)]
+    links += [*(each.link for each in outputs.values()), *_constants(network, {link.target for link in links})]
+    groups: dict[tuple[str, str], list[Link]] = defaultdict(list)
+    for link in (each for each in links if each.converts):
+        groups[link.source.element, link.target.element].append(link)
+
+    members, places = dict(network.members), {name: float(row) for row, name in enumerate(network.members)}
+    links = [link for link in links if not link.converts]
+    for (source, target), group in groups.items():
+        name = identifier(f"{source or 'inputs'}_to_{target or 'outputs'}", "Adapter")
+        while name in members:
+            name += "_"
+        members[name] = loader.member(Source(_adapter(name, network, group), name), [], name)[0]
+        places[name] = places[source] + 0.25 if source else places[target] - 0.25
+        for number, link in enumerate(group, 1):
+            links += [Link(link.source, Port(name, f"in_{number}"))] if link.source.name else []
+            links.append(Link(Port(name, f"out_{number}"), link.target))
+    arriving = {link.target: link for link in links}
+    return replace(
+        network,
+        members={name: members[name] for name in sorted(members, key=places.__getitem__)},
+        links=[link for link in links if link.source.element and link.target.element],
+        outputs={name: replace(each, link=arriving[each.link.target]) for name, each in outputs.items()},
+        system_inputs={
+            name: replace(each, links=[link for link in links if link.source == ("", name)])
+            for name, each in system_inputs.items()
+        },
+    )
+
+
+def _constants(network: Network, fed: Collection[Port]) -> Iterator[Link]:
+    """The start values of a finished FMU's free inputs, each as a link from nowhere."""
+    for port, value in network.starts.items():
+        variable, finished = network.variable(port), not network.members[port.element].built_in
+        if finished and variable.causality == "input" and variable.type != "String" and port not in fed:
+            yield Link(Port("", ""), port, 0, float(value))
+
+
+def _adapter(name: str, network: Network, links: Sequence[Link]) -> type[Component]:
+    body: dict[str, Any] = {"__doc__": "Converts signals between the FMUs of a system."}
+    for number, link in enumerate(links, 1):
+        source, target = link.source, link.target
+        end = network.variable(target) if target.element else network.outputs[target.name].variable
+        if source.name:
+            unit = (network.variable(source) if source.element else network.system_inputs[source.name].variable).unit
+            start = 0 if source.element else link.carry_back(network.start_of(target))
+            body[f"in_{number}"] = input(end.cast(start), _known(unit), f"From {source}", type=end.cast)
+        declare = output(_known(end.unit), f"To {target}", type=end.cast)
+        body[f"out_{number}"] = declare(_equation(link, f"in_{number}"))
+    return type(name, (Component,), body)
+
+
+def _known(unit: str) -> str:
+    """A supplier's own units have no place in our FMUs."""
+    try:
+        return unit if unit and parse(unit) else ""
+    except InputError:
+        return ""
+
+
+def _equation(link: Link, attribute: str) -> Callable[[Any], Any]:
+    def convert(adapter: Any) -> Any:
+        if not link.source.name:
+            return link.offset
+        given = getattr(adapter, attribute)
+        value = given * link.factor + link.offset
+        for old, new in link.relabelling:
+            value = where(given == old, new, value)
+        return value
+
+    return convert

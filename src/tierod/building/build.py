@@ -1,0 +1,108 @@
+"""tierod build"""
+
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from tierod import files
+from tierod.arguments import File, Files, Names, Settings, listed
+from tierod.building.one_fmu import system_source
+from tierod.command import command
+from tierod.errors import InputError, unknown
+from tierod.export.builder import Builder
+from tierod.export.supplier import Supplier
+from tierod.files import workspace
+from tierod.loading.design import AnyTarget, Design, open_design
+from tierod.loading.settings import given
+from tierod.loading.sources import find_source
+from tierod.model.model import Model
+from tierod.ssp.wires import StartValue
+
+
+@command
+def build(
+    *sources: AnyTarget,
+    output: File = "fmus",
+    platform: Names = None,
+    backend: str = "native",
+    set: Settings = None,
+    parameters: Files = None,
+    without: Names = None,
+    name: str | None = None,
+    version: str = "",
+    author: str = "",
+    licence: File = "",
+    confidentiality: str = "internal",
+    protect: bool = False,
+    expose: Names = None,
+) -> list[Path]:
+    """Build each source into an FMU. All are written, or none.
+
+    Args:
+        sources: Components by name or class, Chrono .json files, your own .py files, or systems.
+        output: The folder for the FMUs.
+        without: Components to leave out of a system. Their outputs become inputs.
+        name: The FMU's name and model identifier (default: the source's).
+        version: The model's version.
+        author: Who supplies the FMU.
+        licence: A licence's name, or a file with its text.
+        confidentiality: "public", "internal", "confidential" or "strictly-confidential".
+        protect: Freeze the parameters, and leave out the sources and the equations.
+        expose: The parameters that a protected FMU keeps.
+
+    Returns:
+        The files.
+    """
+    if protect and backend == "python":
+        raise InputError("a Python FMU holds its source, so it cannot be protected: use the native back end")
+    if listed(expose) and not protect:
+        raise InputError("only a protected FMU hides parameters, so --expose needs --protect")
+    if name is not None and not re.fullmatch(r"[A-Za-z]\w{0,99}", name, re.ASCII):
+        raise InputError(f"the name '{name}' must be a letter followed by up to 99 letters, digits and underscores")
+    supplier = Supplier(version, author, _licence(licence), re.sub("[-_]", " ", confidentiality.lower()))
+    builder, settings = Builder.for_delivery(platform, backend, supplier), given(set, parameters)
+    models: dict[Path, Model] = {}
+    for source in sources:
+        model = _model(source, settings, listed(without))
+        exposed = _exposed(model, listed(expose)) if protect else None
+        model = Model(model.component, model.options, model.starts, name or model.name, exposed)
+        path = Path(output, f"{model.name}.fmu")
+        files.check_destination(path)
+        if any(path.name.lower() == other.name.lower() for other in models):
+            raise InputError(f"two of the sources would both become {path}")
+        models[path] = model
+    built = {path: builder.make(model) for path, model in models.items()}
+    return [files.write(path, content) for path, content in built.items()]
+
+
+def _model(source: AnyTarget, settings: Sequence[StartValue], without: Sequence[str]) -> Model:
+    with workspace() as folder:
+        if design := open_design(source, folder):
+            return system_source(design, settings, without).model()[0]
+    assert not isinstance(source, Design)
+    if without:
+        raise InputError(f"--without leaves a component out of a system, and {source} is none")
+    return find_source(source).model(settings)[0]
+
+
+def _exposed(model: Model, names: Iterable[str]) -> list[str]:
+    """A name may also stand for all the elements of a vector or a table."""
+    known, exposed = [each.name for each in model.parameters], []
+    for name in names:
+        pattern = re.escape(name.replace(".", "_")) + r"(_(\d+|[xyz]|left|right))*"
+        if not (found := [each for each in known if re.fullmatch(pattern, each)]):
+            raise InputError(unknown(f"{model.name} has no parameter", name, known))
+        exposed += [name] if name in known else found
+    return exposed
+
+
+def _licence(licence: File) -> str:
+    """The text of a file, or else a name such as MIT."""
+    path = Path(licence)
+    if (
+        isinstance(licence, str)
+        and path.suffix.lower() not in (".txt", ".md")
+        and not (len(licence) < 200 and path.is_file())
+    ):
+        return licence
+    return files.read(path, 2**20).decode("utf-8-sig", errors="replace")

@@ -1,0 +1,81 @@
+"""tierod pack"""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from tierod import files
+from tierod.arguments import File, Files, Names, Settings
+from tierod.building.adapters import with_adapters
+from tierod.building.package import is_frozen, package_bytes
+from tierod.command import command
+from tierod.errors import InputError, unknown, warn
+from tierod.export.builder import Builder
+from tierod.files import workspace
+from tierod.loading.catalogue import systems
+from tierod.loading.design import Design
+from tierod.loading.loader import Loader
+from tierod.loading.replacement import Replace
+from tierod.loading.request import Request
+from tierod.loading.sources import identifier, system_path
+from tierod.network.network import Network
+
+
+@command
+def pack(
+    system: File | Design,
+    *,
+    output: File | None = None,
+    platform: Names = None,
+    set: Settings = None,
+    parameters: Files = None,
+    replace: Replace = None,
+    map: File | None = None,
+) -> Path:
+    """Write a system and its FMUs as one SSP file.
+
+    Args:
+        system: A system's name, its .ssd file or folder, or a `System`.
+        output: The .ssp file to write (default: the system's name, in the folder fmus).
+
+    Returns:
+        The file.
+    """
+    request = Request.of(locals(), target=system)
+    if not (isinstance(system, Design) or system_path(system)):
+        raise InputError(unknown("there is no .ssd file, .ssp file or system", str(system), systems()))
+    files.check_destination(output, ".ssp")
+    with workspace() as folder:
+        loader = Loader(folder, Builder.for_delivery(platform), build_in=True)
+        network = with_adapters(request.load(loader), loader)
+        output = output or Path("fmus", identifier(network.name, "System") + ".ssp")
+        files.check_not_read(output)
+        content = package_bytes(network, network.experiment.with_choices())
+        for fmu in dict.fromkeys(member.fmu for member in network.members.values()):
+            if missing := [each.folder for each in loader.builder.platforms or () if each.folder not in fmu.platforms]:
+                warn(f"{fmu.name} is a finished FMU, and has no binary for {', '.join(missing)}")
+    for shortfall in _shortfalls(network):
+        warn(shortfall)
+    return files.write(Path(output), content)
+
+
+def _shortfalls(network: Network) -> Iterator[str]:
+    """What the package holds, but FMPy's master will not do, and what it cannot hold."""
+    fed = {
+        *network.sources,
+        *(link.target for system_input in network.system_inputs.values() for link in system_input.links),
+    }
+    if ignored := [str(port) for port in network.starts if not (network.is_built_in(port) or port in fed)]:
+        yield f"the values of {', '.join(ignored)} are only in the SSV file, which FMPy's simulate_ssp ignores"
+    if stay := [str(link.target) for link in network.followers.links if is_frozen(network, link)]:
+        yield f"in the package, these keep their present values and follow no further: {', '.join(stay)}"
+    for link in network.links:
+        target = network.variable(link.target)
+        if target.type == "String" or target.causality != "input":
+            yield f"FMPy's simulate_ssp cannot carry the connection from {link.source} to {link.target}"
+    if inputs := [name for name in network.system_inputs if network.start_value(name)]:
+        yield f"unless it is given input, FMPy's simulate_ssp feeds 0 to {', '.join(inputs)}, and not the start value"
+    step = network.experiment.with_choices().step
+    for name in network.members:
+        about = network.described(name)
+        if not about.takes_any_step and about.step not in (None, step):
+            yield f"{name} needs a step of {about.step:g} s, but other masters will give it the system's, {step:g} s"

@@ -1,0 +1,1 @@
+"""`tierod fit`: the parameter values that bring a model closest to a log."""

@@ -1,0 +1,142 @@
+"""A finished fit, and what its user should be warned of."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from math import isinf
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tierod.arrays import Array
+from tierod.calibration.confidence import Confidence, confidence
+from tierod.calibration.search import Model, best_solution, rms
+from tierod.model.variable import Variable
+
+VAGUE = 0.25  # An interval that reaches further than this share of the value to each side.
+ENTANGLED = 5.0  # The inflation from which other parameters are to blame for that.
+POOR = 0.25  # The share of a signal's spread that a fit may miss, noise apart.
+
+
+@dataclass(frozen=True)
+class Free:
+    """A parameter to fit, under its user's name."""
+
+    variable: Variable
+    start: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Estimate:
+    value: float
+    interval: tuple[float, float]  # At 95% confidence, within the bounds.
+    start: float
+    unit: str
+
+
+@dataclass(frozen=True)
+class Match:
+    """One signal at the log's times."""
+
+    variable: Variable
+    measured: Array
+    before: Array
+    after: Array
+
+    @property
+    def error_before(self) -> float:
+        return float(rms(self.before - self.measured))
+
+    @property
+    def error_after(self) -> float:
+        return float(rms(self.after - self.measured))
+
+
+@dataclass(frozen=True, repr=False)
+class Fit:
+    name: str
+    estimates: Mapping[str, Estimate]
+    correlation: Array  # In the order of the estimates.
+    time: Array
+    signals: Mapping[str, Match]
+    between_rows: str  # How the inputs were taken to run.
+    warnings: Sequence[str]
+
+    @property
+    def values(self) -> dict[str, float]:
+        """As `set` takes them."""
+        return {name: each.value for name, each in self.estimates.items()}
+
+    def __repr__(self) -> str:
+        return f"<Fit of {self.name}: {', '.join(f'{name}={value:.6g}' for name, value in self.values.items())}>"
+
+
+def calibrate(
+    name: str,
+    models: Mapping[str, Model],
+    free: Sequence[Free],
+    time: Array,
+    signals: Sequence[Variable],
+    measured: Array,
+) -> Fit:
+    """The models differ in the timing of their inputs. The first is taken, unless the log speaks for another."""
+    start, low, high = np.array([(each.start, each.low, each.high) for each in free]).T
+    timing, solution = best_solution(models, measured, start, low, high)
+    sure, before, after = confidence(solution), models[timing](start), models[timing](solution.values)
+    ends = np.clip([solution.values - sure.margins, solution.values + sure.margins], low, high).T.tolist()
+    estimates = {
+        each.variable.name: Estimate(value, (least, most), each.start, each.variable.unit)
+        for each, value, (least, most) in zip(free, solution.values.tolist(), ends, strict=True)
+    }
+    columns = zip(signals, measured.T, before.T, after.T, strict=True)
+    matches = {each[0].name: Match(*each) for each in columns}
+    warnings = [*_misfits(matches), *_doubts(free, solution.values, sure)]
+    if not solution.settled:
+        warnings.append("the search had not settled when it ended: start it again from these values")
+    return Fit(name, estimates, sure.correlation, time, matches, timing, warnings)
+
+
+def _doubts(free: Sequence[Free], values: Array, sure: Confidence) -> Iterator[str]:
+    names, vague = np.array([each.variable.name for each in free]), sure.margins > VAGUE * np.abs(values)
+    grouped = set()
+    for group in _inseparable(sure, vague):
+        grouped.update(group)
+        yield f"the log cannot separate {_listed(names[group].tolist())}: fix one, or add a signal or a manoeuvre"
+    for index, (each, value, margin) in enumerate(zip(free, values, sure.margins, strict=True)):
+        reached = value + sure.pull[index]
+        if not sure.inflation[index]:
+            yield f"{names[index]} has no effect on the matched signals near {value:.6g}"
+        elif not each.low < reached < each.high:
+            side, bound = ("lower", each.low) if reached <= each.low else ("upper", each.high)
+            yield f"{names[index]} sits on its {side} bound, {bound if abs(bound) > 1e-300 else 0:.6g}"
+        elif vague[index] and index not in grouped:
+            reach = "without limit" if isinf(margin) else f"by {margin:.3g}"
+            yield f"the log says little about {names[index]}: {value:.3g} is uncertain {reach}"
+
+
+def _inseparable(sure: Confidence, vague: NDArray[np.bool_]) -> Iterator[list[int]]:
+    """Groups of parameters that make up for each other, so that one of them at least is vague."""
+    from scipy.sparse.csgraph import connected_components
+
+    entangled = sure.inflation > ENTANGLED
+    count, labels = connected_components((np.abs(sure.correlation) > 0.5) & np.outer(entangled, entangled))
+    for label in range(count):
+        if len(group := np.flatnonzero(labels == label)) > 1 and vague[group].any():
+            yield group.tolist()
+
+
+def _misfits(matches: Mapping[str, Match]) -> Iterator[str]:
+    def poor(match: Match) -> bool:
+        # Noise averages out of the product of neighbouring errors, and a misfit does not.
+        error = match.after - match.measured
+        misfit = np.mean(error[1:] * error[:-1]) - 3 * np.mean(error**2) / np.sqrt(len(error))
+        # A signal that is all but constant is judged by its size.
+        return bool(misfit > POOR**2 * max(match.measured.var(), (0.01 * match.measured.mean()) ** 2) > 0)
+
+    if names := [name for name, match in matches.items() if poor(match)]:
+        yield f"the fitted model does not follow {_listed(names)}: check signs, units and the fixed parameters"
+
+
+def _listed(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))

@@ -1,0 +1,93 @@
+"""What --free says: the parameters to fit, and their bounds."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from math import inf, isfinite
+from typing import Any
+
+from tierod.arguments import listed
+from tierod.calibration.estimates import Free
+from tierod.errors import InputError
+from tierod.loading.lookup_tables import is_table
+from tierod.model.variable import Range
+from tierod.network.network import Network
+from tierod.ssp.document import Parameter
+from tierod.ssp.variables import parameters_of
+from tierod.ssp.wires import StartValue
+from tierod.ssp.write import parameter_set
+from tierod.values import Quantity, coerce
+
+# NAME or NAME=LOW:HIGH; or each name with a pair of bounds or None.
+FreeNames = str | Iterable[str] | Mapping[str, Sequence[Any] | None]
+
+
+def free_parameters(network: Network, free: FreeNames) -> list[Free]:
+    if isinstance(free, Mapping):
+        asked = list(free.items())
+    else:
+        asked = [(name.strip(), bounds or None) for name, _, bounds in (word.partition("=") for word in listed(free))]
+    if not asked:
+        raise InputError("name a parameter to fit with --free")
+    found: dict[str, Free] = {}
+    for name, bounds in asked:
+        if name in found:
+            raise InputError(f"--free names '{name}' twice")
+        found[name] = _free(network, name, bounds or (None, None))
+    return list(found.values())
+
+
+def _free(network: Network, name: str, bounds: Sequence[Any]) -> Free:
+    system_input = network.settable(name)
+    if system_input.variable.type != "Real":
+        raise InputError(f"'{name}' is of type {system_input.variable.type}, and only a Real can be fitted")
+    if not system_input.links:
+        raise InputError(f"'{name}' feeds no component, so it cannot be fitted")
+    network.free({link.target: 0.0 for link in system_input.links})
+    ends = bounds.split(":") if isinstance(bounds, str) else bounds
+    if not isinstance(ends, Sequence) or len(ends) != 2:
+        raise InputError(f"the bounds of {name} are '{bounds}', but must be LOW:HIGH, of which one may be left out")
+    variable, (low, high) = replace(system_input.variable, name=name), network.limits(system_input.links)
+    unbounded = replace(variable, range=Range())
+    least, most = (
+        default if end in (None, "", default) else float(coerce(end, unbounded, system_input.unit))
+        for end, default in zip(ends, (-inf, inf), strict=True)
+    )
+    if not max(low, least) < min(high, most):
+        raise InputError(
+            f"{name} has no room from {least:g} to {most:g}: LOW must be below HIGH, and it must be {variable.allowed}"
+        )
+    low, high, start = max(low, least), min(high, most), float(network.start_value(name))
+    if not low <= start <= high:
+        start = (low + high) / 2 if isfinite(high - low) else min(max(start, low), high)
+    return Free(variable, start, low, high)
+
+
+def fitted_set(network: Network, settings: Sequence[StartValue], fitted: Mapping[str, float]) -> bytes:
+    """What was fitted and what was given, since the one holds only with the other."""
+    given = {each.name: each for start in settings for each in _given(network, start)}
+    found = {name: _parameter(network, name, value) for name, value in fitted.items()}
+    return parameter_set(network.name, [*(each for name, each in given.items() if name not in found), *found.values()])
+
+
+def _given(network: Network, start: StartValue) -> Iterator[Parameter]:
+    if is_table(start.value) and start.name not in network.ports:
+        # The table's own values, and the options that make room for them: its file may not be at hand later.
+        owner = next(name for name in network.members if network.single_fmu or start.name.startswith(f"{name}."))
+        member, prefix = network.members[owner], "" if network.single_fmu else f"{owner}."
+        yield from (Parameter(prefix + name, str(value), "String") for name, value in member.options.items())
+        yield from (_parameter(network, prefix + name, value) for name, value in member.starts.items())
+        return
+    elements = re.compile(re.escape(start.name) + r"(_\d+|_[xyz])+")
+    known = [*network.system_inputs, *network.ports]
+    names = [start.name] if start.name in known else list(filter(elements.fullmatch, known))
+    for name in names:
+        yield _parameter(network, name, network.start_value(name))
+    if not names:  # A build option.
+        value = start.value.number if isinstance(start.value, Quantity) else start.value
+        yield Parameter(start.name, str(value), "String")
+
+
+def _parameter(network: Network, name: str, value: Any) -> Parameter:
+    system_input = network.settable(name)
+    return next(parameters_of({name: system_input.variable}, lambda name: system_input.unit, {name: value}, ""))

@@ -1,0 +1,68 @@
+"""How models become FMUs, and the cache in front of it."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+from tierod.errors import InputError, unknown
+from tierod.export.supplier import Supplier
+from tierod.model.component import Joined
+from tierod.model.model import Model
+from tierod.progress import progress
+from tierod.toolchain import compiler, platforms
+from tierod.toolchain.cache import cached, digest
+from tierod.toolchain.platforms import HOST, Platform
+
+BACKENDS = ("native", "python")
+
+
+@dataclass(frozen=True)
+class Builder:
+    """The default is for an FMU that is run here and now, and so needs no documents."""
+
+    platforms: Sequence[Platform] | None = (HOST,)  # None for all the usual ones.
+    backend: str = "native"
+    supplier: Supplier | None = None
+
+    def __post_init__(self) -> None:
+        if self.backend not in BACKENDS:
+            raise InputError(unknown("there is no back end", self.backend, BACKENDS))
+
+    @classmethod
+    def for_delivery(
+        cls, platform: str | Iterable[str] | None, backend: str = "native", supplier: Supplier | None = None
+    ) -> "Builder":
+        return cls(platforms.choose(platform) if platform else None, backend, supplier or Supplier())
+
+    def make(self, model: Model) -> bytes:
+        if self.backend == "python":
+            from tierod.export.python import python_fmu
+
+            return python_fmu(model, self.platforms, self.supplier)
+
+        def make() -> bytes:
+            from tierod.export.native import native_fmu
+
+            with progress(f"Building {model.name} (the first build for a platform can take a minute)"):
+                return native_fmu(model, self.platforms or platforms.choose(None), self.supplier)
+
+        if (origin := _origin(model)) is None:
+            return make()
+        choices = origin, model.name, model.options, sorted(model.starts.items()), model.exposed, self
+        return cached(digest(_our_code(), compiler.identity(), repr(choices)), make)
+
+
+def _origin(model: Model) -> str | None:
+    """None for a user's class, which can import or read anything, so only tracing tells whether it changed."""
+    if issubclass(model.component, Joined):
+        return model.component._recipe
+    return model.component.__qualname__ if model.shipped else None
+
+
+@cache
+def _our_code() -> str:
+    folders = [compiler.package_folder(name) for name in ("tierod", "tierod.components")]
+    sources = (
+        file for folder in folders for pattern in ("*.py", "*.c", "*.jinja") for file in sorted(folder.rglob(pattern))
+    )
+    return digest(*(file.read_bytes() for file in sources))

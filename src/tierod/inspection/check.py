@@ -1,0 +1,114 @@
+"""tierod check"""
+
+import os
+import posixpath
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+import numpy as np
+
+import tierod
+from tierod.command import command
+from tierod.errors import InputError, TierodError
+from tierod.files import workspace
+from tierod.inspection.archive import unpack
+from tierod.inspection.findings import Finding, Verdict, judge
+from tierod.inspection.fmu import inspect_fmu, was_run
+from tierod.inspection.package import check_package, members
+from tierod.isolation.child import send
+from tierod.isolation.parent import check_time_limit, isolated
+from tierod.progress import progress
+from tierod.ssp.document import DEFAULT_VARIANT, FMU_TYPE
+from tierod.text import some
+
+_STEPS = 100
+
+
+@command
+def check(*files: str | os.PathLike[str], time_limit: float = 60.0) -> list[Finding]:
+    """Inspect FMUs and SSP files, and try them out. A fault in a file is a finding, not an error.
+
+    Args:
+        files: The .fmu and .ssp files.
+        time_limit: The seconds that one call into an FMU, or the short run of a system, may take.
+
+    Returns:
+        Each finding, with its file, check, status and message.
+    """
+    if not files:
+        raise InputError("there is no file to check")
+    check_time_limit(time_limit)
+    paths = [Path(file) for file in files]
+    for path in paths:
+        if not path.is_file():
+            raise InputError(f"cannot check {path}: {'it is not a file' if path.exists() else 'it does not exist'}")
+        if path.suffix.lower() not in (".fmu", ".ssp"):
+            raise InputError(f"cannot check {path}: it must end in .fmu or .ssp")
+    findings = []
+    for path in paths:
+        with progress(f"Checking {path}"):
+            is_fmu = path.suffix.lower() == ".fmu"
+            found = {str(path): inspect_fmu(path, time_limit)} if is_fmu else _inspect_ssp(path, time_limit)
+        for name, verdicts in found.items():
+            findings += [Finding(name, each.check, each.status, " ".join(each.message.split())) for each in verdicts]
+    return findings
+
+
+def _inspect_ssp(path: Path, time_limit: float) -> dict[str, list[Verdict]]:
+    """The verdicts on the package, and then on each FMU in it."""
+    with workspace() as folder:
+        try:
+            own = unpack(path, folder, DEFAULT_VARIANT)
+        except InputError as error:
+            rest = ("schema", "sources", "structure", "system run")
+            skipped = [Verdict(each, "skip", "the archive check failed") for each in rest]
+            return {str(path): [Verdict("archive", "fail", str(error)), *skipped]}
+        own += check_package(folder)
+        inner = {name: inspect_fmu(file, time_limit) for name, file in members(folder, ".fmu").items()}
+    own += _system(path, [name for name, verdicts in inner.items() if not was_run(verdicts)], time_limit)
+    return {str(path): own} | {f"{path}/{name}": verdicts for name, verdicts in inner.items()}
+
+
+def _system(path: Path, idle: list[str], time_limit: float) -> Iterator[Verdict]:
+    """`idle` names the FMUs that cannot be run here."""
+    try:
+        about = tierod.info(path)
+    except TierodError as error:
+        yield Verdict("structure", "fail", str(error))
+        yield Verdict("system run", "skip", "the structure check failed")
+        return
+    components = about["components"]
+    yield Verdict("structure", "pass", f"{len(components)} components and {len(about['connections'])} connections")
+    if obstacles := [
+        each["name"]
+        for each in components
+        if each["type"] != FMU_TYPE or posixpath.normpath(unquote(each["source"] or "")) in idle
+    ]:
+        yield Verdict("system run", "skip", f"not every component is an FMU that runs here: {some(obstacles)}")
+        return
+    warnings: list[str] = []
+    try:
+        success, failures = isolated(
+            _run_briefly, path.absolute(), about, time_limit=time_limit, on_warning=warnings.append, name="the system"
+        )
+    except TierodError as error:
+        yield Verdict("system run", "fail", str(error).replace(str(path.absolute()), str(path)))
+    else:
+        yield from judge(
+            "system run", success, failures, [each.replace(str(path.absolute()), path.name) for each in warnings]
+        )
+
+
+def _run_briefly(path: Path, about: dict[str, Any]) -> tuple[str, list[str]]:
+    """In a child process. Gives what was done, and what was wrong."""
+    run = tierod.run
+    send("imported")  # Which restarts the time limit.
+    os.chdir(tempfile.gettempdir())  # Some FMUs write files where they run.
+    stop = (about["start_time"] or 0.0) + _STEPS * (about["step"] or 1e-3)
+    result = run(path, stop_time=stop if about["stop_time"] is None else min(stop, about["stop_time"]))
+    broken = [name for name in result if not np.isfinite(result[name]).all()]
+    failures = [f"some signals are not finite: {some(broken)}"] if broken else []
+    return f"{len(result.time) - 1} steps to {result.time[-1]:g} s", failures

@@ -1,0 +1,1 @@
+"""`tierod linearize` and `tierod bode`: linear models and frequency responses."""

@@ -1,0 +1,89 @@
+"""tierod bode"""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from tierod import files
+from tierod.arguments import File, Files, Names, Settings, listed
+from tierod.command import command
+from tierod.errors import warn
+from tierod.linear.files import save_response
+from tierod.linear.frequencies import Frequencies, measure, read_frequencies
+from tierod.linear.response import FrequencyResponse
+from tierod.linear.sine_rig import rig
+from tierod.loading.design import AnyTarget
+from tierod.loading.replacement import Replace
+from tierod.loading.request import Request
+from tierod.network.driver import unread_until
+from tierod.tables.frames import SUFFIXES
+
+
+@command
+def bode(
+    target: AnyTarget,
+    *,
+    input: str | None = None,
+    response: Names = None,
+    amplitude: float | str | None = None,
+    frequency: Frequencies = None,
+    at: float | None = None,
+    step: float | None = None,
+    start_time: float | None = None,
+    master: str = "gauss-seidel",
+    tolerance: float | None = None,
+    fmu_tolerance: float | None = None,
+    iterate: bool = False,
+    component_step: Mapping[str, float] | None = None,
+    backend: str = "native",
+    set: Settings = None,
+    parameters: Files = None,
+    replace: Replace = None,
+    map: File | None = None,
+    output: File | None = None,
+    report: File | None = None,
+) -> FrequencyResponse:
+    """Measure gain, phase and bandwidth by stepped sine.
+
+    Args:
+        input: The name of the input that gets the sine (default: the steering or the demand).
+        amplitude: Of the sine, with a unit if wanted (default: a small one that suits the input's unit).
+        frequency: Numbers of Hz, or "LOW:HIGH:COUNT" (default: 0.1 to 100 Hz).
+        step: The communication step in seconds (default: one that suits each frequency).
+        output: The table to write, as .csv or .parquet.
+
+    Returns:
+        A curve of gain and phase for each response.
+    """
+    request = Request.of(locals(), input=None)
+    files.check_destination(output, *SUFFIXES)
+    files.check_destination(report, ".html")
+    frequencies, notes = read_frequencies(frequency), list[str]()
+    with request.open() as (network, settings, loader):
+        request.check_effect(loader, network, unread_until(network, at))
+        sine = rig(network, input, listed(response), amplitude, at, settings, step is None, notes)
+        curves = measure(sine, frequencies)
+    if dead := [name for name, curve in curves.items() if not curve.gain.any()]:
+        sentence = f"No response at the sine's frequency from {', '.join(dead)}"
+        if response or len(dead) == len(curves):
+            _warn(notes, f"{sentence}: if friction or play holds it, raise the amplitude.")
+        else:
+            notes.append(f"{sentence}.")
+            curves = {name: curve for name, curve in curves.items() if name not in dead}
+    for name, curve in curves.items():
+        if not curve.settled.all():
+            where = ", ".join(f"{each:.3g}" for each in curve.frequency[~curve.settled])
+            _warn(notes, f"{name} did not settle at {where} Hz.")
+    unit = sine.network.stimulus.variables[sine.column].unit
+    found = FrequencyResponse(network.name, sine.column, sine.amplitude, unit, curves, notes)
+    if output:
+        save_response(found, Path(output))
+    if report:
+        from tierod.linear.pages import response_page
+
+        response_page(found, request.facts).save(Path(report))
+    return found
+
+
+def _warn(notes: list[str], sentence: str) -> None:
+    notes.append(sentence)
+    warn(sentence.removesuffix("."))

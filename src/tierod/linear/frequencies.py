@@ -1,0 +1,113 @@
+"""The frequencies at which a response is measured: those asked for, or else those that its curves need."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from itertools import pairwise
+from math import inf
+from typing import cast
+
+import numpy as np
+
+from tierod.errors import InputError, TierodError, warn
+from tierod.linear.response import Curve, Point, ratio_unit
+from tierod.linear.stepped_sine import SteppedSine
+from tierod.progress import progress
+
+Frequencies = float | str | Iterable[float | str] | None
+MAX_FREQUENCIES = 10_000
+LOWEST, HIGHEST, IN_A_DECADE = 0.1, 100.0, 6
+STRIDE = 1.7  # The ratio by which the search for the start of a phase goes down.
+MAX_HALVINGS = 4
+
+
+def read_frequencies(given: Frequencies) -> list[float]:
+    found: list[float] = []
+    several = isinstance(given, Iterable) and not isinstance(given, str)
+    for each in () if given is None else cast(Iterable[object], given if several else [given]):
+        try:
+            low, high, count = words if len(words := str(each).split(":")) > 1 else (words[0], words[0], "1")
+            ends, points = (float(low), float(high)), int(count)
+        except ValueError:
+            raise InputError(f"a frequency is a number of Hz or LOW:HIGH:COUNT, not '{each}'") from None
+        if not all(0 < end < inf for end in ends):
+            raise InputError(f"the frequency '{each}' must be positive and finite")
+        if not len({*ends}) <= points <= MAX_FREQUENCIES - len(found):
+            raise InputError(
+                f"'{each}' must count both its ends, and there may be {MAX_FREQUENCIES} frequencies in all"
+            )
+        found += np.geomspace(*ends, points).tolist()
+    return sorted({float(f"{each:.12g}") for each in found})
+
+
+def measure(sine: SteppedSine, frequencies: Sequence[float]) -> dict[str, Curve]:
+    """Without frequencies, it takes the usual ones, and then more where the curves need them."""
+    highest = HIGHEST if sine.may_shorten else min(HIGHEST, 0.1 / sine.step)
+    usual = _spread(min(LOWEST, highest / 100), highest)
+    for frequency in frequencies or usual:
+        sine.plan(frequency)  # What cannot be measured is refused before the work is done.
+    with progress(f"Measuring {sine.network.name}") as show:
+        survey = _Survey(sine, show)
+        survey.add(frequencies or usual)
+        if not frequencies:
+            survey.refine(3 * len(usual))
+            return survey.curves()
+        asked = survey.curves()
+        survey.trace_phase(usual[0])
+        return {name: replace(asked[name], guide=guide) for name, guide in survey.curves().items()}
+
+
+def _spread(low: float, high: float) -> list[float]:
+    return [*map(float, np.geomspace(low, high, 1 + round(IN_A_DECADE * np.log10(high / low))))]
+
+
+class _Survey:
+    """The frequencies that have been measured so far."""
+
+    def __init__(self, sine: SteppedSine, show: Callable[[float], None]) -> None:
+        self._sine, self._show = sine, show
+        self._points: dict[float, Point] = {}
+        self._gains = np.zeros(len(sine.responses))
+
+    def add(self, frequencies: Sequence[float]) -> None:
+        total = len(self._points) + len(frequencies)
+        for frequency in frequencies:
+            self._points[frequency] = point = self._sine.measure(frequency, self._gains)
+            self._gains = np.maximum(self._gains, np.abs(point.ratio) * point.settled)
+            self._show(len(self._points) / total)
+
+    def curves(self) -> dict[str, Curve]:
+        sine, measured = self._sine, np.array(sorted(self._points))
+        signals = replace(sine.network, recorded=sine.responses).signals
+        per = sine.network.stimulus.variables[sine.column].unit
+        points = (self._points[frequency] for frequency in measured)
+        ratio, distortion, settled = (np.array(column).T for column in zip(*points, strict=True))
+        return {
+            name: Curve(measured, ratio[i], ratio_unit(signals[name].variable.unit, per), distortion[i], settled[i])
+            for i, name in enumerate(sine.responses)
+        }
+
+    def refine(self, most: int) -> None:
+        while len(self._points) <= most:
+            curves = self.curves().values()
+            gaps = sorted({gap for curve in curves for gap in curve.gaps()})
+            fast = all(np.isnan(curve.bandwidth) for curve in curves) and max(self._points) <= HIGHEST
+            if fast and self._sine.may_shorten and self._sine.network.single_fmu:
+                gaps += _spread(HIGHEST, 10 * HIGHEST)[1:]
+            if not gaps:
+                return
+            self.add(gaps)
+
+    def trace_phase(self, lowest: float) -> None:
+        """A sine cannot tell a phase from one a whole turn away, so follow it up from below the dynamics."""
+        try:
+            for low, high in pairwise(sorted(self._points)):
+                self.add(_spread(low, high)[1:-1])
+            while (first := min(self._points)) > lowest * STRIDE and not self._starts_level():
+                self.add([first / STRIDE])
+            for _ in range(MAX_HALVINGS):
+                self.add(sorted({gap for curve in self.curves().values() for gap in curve.fast_turns()}))
+        except TierodError as error:
+            warn(f"the phase may be out by whole turns, since the frequencies that would tell failed: {error}")
+
+    def _starts_level(self) -> bool:
+        return len(self._points) > 1 and all(curve.starts_level for curve in self.curves().values())

@@ -1,0 +1,142 @@
+"""The linear model of a component, or of a system of them, from its equations."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from tierod.building.one_fmu import system_source
+from tierod.errors import InputError
+from tierod.export.builder import Builder
+from tierod.fmu.archive import Fmu
+from tierod.linear.equivalent import Equivalent, Place, places
+from tierod.linear.operating_point import on_the_road, operating_time, real, signals
+from tierod.linear.state_space import LinearModel, state_space
+from tierod.loading.design import Design
+from tierod.loading.sources import Source
+from tierod.master.master import Master
+from tierod.master.settings import MasterSettings
+from tierod.model.instant import Instant, Values
+from tierod.model.model import Model, start_values
+from tierod.model.variable import Variable
+from tierod.model.watch import checking_equations
+from tierod.network.links import Member
+from tierod.network.network import Network
+from tierod.progress import progress
+from tierod.ssp.document import Experiment
+from tierod.ssp.flatten import FlatSystem
+from tierod.ssp.wires import StartValue
+
+
+class _Open(Model):
+    shows_private_states = True
+
+
+def from_equations(
+    target: Source | Design,
+    settings: Sequence[StartValue],
+    inputs: Sequence[str],
+    outputs: Sequence[str],
+    at: float | None,
+    folder: Path,
+) -> LinearModel:
+    notes: list[str] = []
+    if isinstance(target, Design):
+        model, flat = system_source(target, settings).model()[0], FlatSystem(target.structure.system)
+        start, members = target.structure.experiment.with_choices().start_time, list(flat.components)
+        linked = [str(wire.source) for wire in flat.wires]
+        notes.append("The components are joined with no coupling delay.")
+    else:
+        model, start, members, linked = target.model(settings)[0], 0.0, [], []
+        speed = on_the_road({each.name: each for each in model.variables}, model.starts, notes)
+        model = Model(model.component, model.options, model.starts | speed, model.name)
+    labels = _labels(model, members)
+    every = {label: place for place, label in reversed(labels.items()) if place.declaration.kind != "parameter"}
+    every = {label: every[label] for label in labels.values() if label in every}
+    inputs, outputs = _chosen(model, every, linked if members else None, inputs, outputs)
+
+    time = operating_time(at, start)
+    state = _state_at(model, start, time, folder)
+    with checking_equations(not model.shipped), np.errstate(all="ignore"):
+        smooth = Equivalent(model, time, state, [every[each] for each in inputs], [every[each] for each in outputs])
+        equations, readings = smooth.slopes()
+    states = [labels[each] for each in smooth.states]
+    for name, row in zip([*states, *outputs], [*equations, *readings], strict=True):
+        if not np.isfinite(row).all():
+            raise InputError(
+                f"'{name}' has no finite slope at this operating point: choose another, or use tierod bode"
+            )
+    moves, (a, b, c, d) = state_space(equations, readings, states)
+    if smooth.left_out:
+        ideal = (f"{labels[each]} = {each.declaration.traits['linearised']:g}" for each in smooth.left_out)
+        notes.append(f"Friction and play are left out: {', '.join(ideal)}.")
+    x0, u0 = np.split(smooth.point, [len(states)])
+    units = {label: each.variable.unit for label, each in every.items()}
+    kept = [name for name, keep in zip(states, moves, strict=True) if keep]
+    point = x0[moves], u0, smooth.response, time
+    return LinearModel(model.name, a, b, c, d, kept, inputs, outputs, units, *point, [*notes, *smooth.notes])
+
+
+def _chosen(
+    model: Model,
+    every: Mapping[str, Place],
+    linked: Sequence[str] | None,
+    inputs: Sequence[str],
+    outputs: Sequence[str],
+) -> tuple[list[str], list[str]]:
+    """The inputs and outputs that were named, or else the usual ones. Only a system has `linked` outputs."""
+    members = [] if linked is None else list(model.root.parts.values())
+    # A component that has no inputs, such as the manoeuvre, stands for the world outside.
+    sources = [node for node in members if not places(node, "input")]
+    drivable = {
+        label: each for label, each in every.items() if each.declaration.kind == "input" or each.node in sources
+    }
+    own = _variables({label: each for label, each in every.items() if each.node is model.root})
+    usual = real(own, "input") + [
+        label
+        for label, each in drivable.items()
+        if each.node in sources and label in (linked or ()) and each.variable.type == "Real"
+    ]
+    # A system with no ports of its own has those of its components.
+    ports = {label: each for label, each in every.items() if each.node in members}
+    ports = {label: each for label, each in ports.items() if each.variable.type == "Real" and each.node not in sources}
+    loose = [label for label, each in ports.items() if label in drivable and each.name not in each.node.wires]
+    shown = [
+        label
+        for label, each in ports.items()
+        if each.declaration.kind in ("output", "exposed") or "output" in each.declaration.flags
+    ]
+    inputs = signals(model.name, "input", inputs or usual or loose, _variables(drivable))
+    outputs = signals(model.name, "response", outputs or real(own, "output") or shown, _variables(every))
+    return inputs, outputs
+
+
+def _variables(named: Mapping[str, Place]) -> dict[str, Variable]:
+    return {label: place.variable for label, place in named.items()}
+
+
+def _labels(model: Model, members: Sequence[str]) -> dict[Place, str]:
+    """What users call each variable: in a system, `component.variable`."""
+    root = model.root
+    if not members:
+        return {Place(node, name): name for node in root.walk() for name in node.variables}
+    labels = {Place(root, name): name for name, each in root.variables.items() if each.causality != "local"}
+    for member, part in zip(members, root.parts.values(), strict=True):
+        for node in part.walk():
+            labels |= {Place(node, name): f"{member}.{name.removeprefix(part.prefix)}" for name in node.variables}
+    return labels
+
+
+def _state_at(model: Model, start: float, time: float, folder: Path) -> Values:
+    """Of the real model, friction and all, which a build that shows every state runs to that time."""
+    states = places(model.root, "state")
+    if time == start:
+        with checking_equations(not model.shipped), np.errstate(all="ignore"):
+            first = Instant(start, start_values(model.parameters), start_values(model.inputs), None)
+            return {each.name: each.read(first) for each in states}
+    name = f"{model.name}_states"
+    fmu = Fmu.unpack(Builder().make(_Open(model.component, model.options, name=name)), f"{name}.fmu", folder)
+    network = Network(model.name, "", {model.name: Member(fmu, model.starts)}, [], {}, Experiment(), True, recorded=[])
+    with Master(network, MasterSettings(model.step, start)) as master, progress(f"Running {model.name} to {time:g} s"):
+        master.advance(time - start)
+        return {each.name: master.get(each.name) for each in states}

@@ -1,0 +1,48 @@
+"""The linear model of a finished FMU, where it shows enough of itself."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from tierod.errors import InputError
+from tierod.fmu.derivatives import Dynamics
+from tierod.linear.operating_point import operating_time, real, signals
+from tierod.linear.state_space import LinearModel
+from tierod.master.master import Master
+from tierod.master.settings import MasterSettings
+from tierod.network.network import Network
+
+INSTEAD = "linearize its source, or measure it with tierod bode"
+
+
+def from_fmu(network: Network, inputs: Sequence[str], outputs: Sequence[str], at: float | None) -> LinearModel:
+    (member,) = network.members.values()
+    name, variables, dynamics = member.fmu.name, member.fmu.description.variables, Dynamics.of(member.fmu)
+    states = list(dynamics.rates)
+    if not states:
+        raise InputError(f"{name} lists no continuous states with their derivatives: {INSTEAD}")
+    drivable = {key: each for key, each in variables.items() if each.causality == "input"}
+    inputs = signals(name, "input", inputs or real(variables, "input"), drivable)
+    outputs = signals(name, "response", outputs or real(variables, "output"), variables)
+    times = network.experiment.with_choices()
+    time = operating_time(at, times.start_time)
+    fixed = [each for each in states if variables[each].start is None]
+    if fixed and not (dynamics.exact and time == times.start_time):
+        raise InputError(f"the state '{fixed[0]}' of {name} cannot be set: {INSTEAD}")
+    with Master(
+        replace(network, recorded=[]), MasterSettings(times.step, times.start_time), max(time, times.stop_time)
+    ) as master:
+        if time > times.start_time:
+            master.advance(time - times.start_time)
+        master.check_not_stopped()
+        x0, u0, y0 = (np.array([master.get(each) for each in names]) for names in (states, inputs, outputs))
+    point = {key: value for key, value in zip([*states, *inputs], [*x0, *u0], strict=True) if key not in fixed}
+    slopes = dynamics.slopes(time, {**member.starts, **point}, [*dynamics.rates.values(), *outputs], states + inputs)
+    if not np.isfinite(slopes).all():
+        raise InputError(f"{name} has no finite slope at this operating point: choose another, or use tierod bode")
+    (a, b), (c, d) = (np.hsplit(rows, [len(states)]) for rows in np.vsplit(slopes, [len(states)]))
+    method = "the FMU's directional derivatives" if dynamics.exact else "central differences"
+    notes = [f"The slopes are {method}. Friction, limits and sampled logic count as the FMU has them at this point."]
+    units = {key: each.unit for key, each in variables.items()}
+    return LinearModel(network.name, a, b, c, d, states, inputs, outputs, units, x0, u0, y0, time, notes)

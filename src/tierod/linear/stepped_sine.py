@@ -1,0 +1,140 @@
+"""A sine on one input of a network, kept up until the responses repeat themselves."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from math import ceil
+
+import numpy as np
+
+from tierod.arrays import Array
+from tierod.errors import InputError, RunError
+from tierod.linear.response import Complex, Point, fundamental
+from tierod.master.master import Master
+from tierod.master.settings import MasterSettings
+from tierod.network.links import Link
+from tierod.network.network import Network
+from tierod.network.stimulus import Stimulus
+
+TOLERANCE = 1e-3  # By which two windows in a row may differ.
+FAINT = 1e-7
+PATIENCE = 60.0  # s, and three tries at least.
+MAX_STEPS = 5_000_000  # In one run.
+LEAST_STEPS = 8  # In one cycle.
+
+
+@dataclass(frozen=True)
+class SteppedSine:
+    """The network's stimulus leads to the operating point at its last row. From there on, `column` swings."""
+
+    network: Network
+    column: str
+    centre: float
+    amplitude: float
+    responses: Sequence[str]
+    settings: MasterSettings
+    may_shorten: bool  # Whether the step may shrink with the period.
+
+    @property
+    def step(self) -> float:
+        return self.settings.step
+
+    def measure(self, frequency: float, gains: Array) -> Point:
+        """A run is three windows long. If the last two differ, a longer one is made.
+
+        `gains` are the greatest so far. What wanders at a tiny share of them, as a stuck rack does, is no response.
+        """
+        step, cycles = self.plan(frequency)
+        first = cycles
+        while True:
+            try:
+                (before, earlier_rest), (last, rest), noise = self._run(frequency, step, cycles)
+            except RunError as error:
+                raise RunError(f"at {frequency:g} Hz, {error}") from error
+            size = np.maximum(np.abs(last), np.abs(before))
+            steady = np.abs(last - before) <= TOLERANCE * np.abs(last)
+            # An even function of the input, such as a power, has only harmonics, of which a trace leaks through.
+            even = (size < TOLERANCE * rest) & (np.abs(rest - earlier_rest) < 10 * TOLERANCE * rest)
+            none = even | (np.abs(last) <= noise) | (~steady & (size < FAINT * gains * self.amplitude))
+            settled = steady | none | (np.abs(last - before) <= noise)
+            spent = cycles >= 4 * first and 3 * cycles / frequency >= PATIENCE
+            if settled.all() or spent or self._steps(frequency, step, 2 * cycles) > MAX_STEPS:
+                break
+            cycles *= 2
+        last = np.where(none, 0, last)
+        distortion = rest / np.where(last == 0, np.nan, np.abs(last))
+        return Point(last / self.amplitude / self._feeding(frequency, step), distortion, settled)
+
+    def plan(self, frequency: float) -> tuple[float, int]:
+        """The step, and the cycles in the first window."""
+        step, cycles = self._step_at(frequency), max(2, ceil(min(0.25 * frequency, 50)))
+        if frequency * step * LEAST_STEPS > 1 + 1e-9:
+            raise InputError(
+                f"{frequency:g} Hz needs a step of at most {1 / frequency / LEAST_STEPS:g} s, not {step:g} s"
+            )
+        if self._steps(frequency, step, cycles) > MAX_STEPS:
+            raise InputError(f"{frequency:g} Hz needs more than the limit of {MAX_STEPS} steps of {step:g} s")
+        return step, cycles
+
+    def _step_at(self, frequency: float) -> float:
+        """The step, halved until a cycle has enough of them, so that it stays in time with sampled logic."""
+        wanted = 1 / frequency / (100 if all(map(self._takes_slopes, self._links)) else 500)
+        return float(self.step / 2 ** max(0, ceil(np.log2(self.step / wanted)))) if self.may_shorten else self.step
+
+    def _steps(self, frequency: float, step: float, cycles: int) -> int:
+        lead_in = self.network.stimulus.time
+        return int(3 * round(cycles / frequency / step) + ceil((lead_in[-1] - lead_in[0]) / step - 1e-6))
+
+    def _run(
+        self, frequency: float, step: float, cycles: int
+    ) -> tuple[tuple[Complex, Array], tuple[Complex, Array], Array]:
+        lead_in, window = self.network.stimulus, round(cycles / frequency / step)
+        time = lead_in.time[0] + step * np.arange(self._steps(frequency, step, cycles) + 1)
+        since = time - lead_in.time[-1]
+        columns = {name: np.interp(time, lead_in.time, values) for name, values in lead_in.columns.items()}
+        swing = self.centre + self.amplitude * np.sin(2 * np.pi * frequency * since)
+        columns[self.column] = np.where(since > 0, swing, columns[self.column])
+        network = replace(self.network, stimulus=Stimulus(time, columns, lead_in.variables), recorded=self.responses)
+        with Master(network, replace(self.settings, step=step), time[-1]) as master:
+            result = master.rows(time[-1])
+            master.check_not_stopped()
+        signals = np.column_stack([result[name][-2 * window - 1 :] for name in self.responses])
+        if not (finite := np.isfinite(signals).all(axis=0)).all():
+            raise RunError(f"{self.responses[int(finite.argmin())]} is not finite")
+        since = since[-2 * window - 1 :]
+        before, last = (
+            fundamental(since[rows], signals[rows], frequency) for rows in (np.s_[: window + 1], np.s_[window:])
+        )
+        return before, last, 1e-12 * np.abs(signals).max(axis=0)
+
+    @property
+    def _links(self) -> list[Link]:
+        return [link for link in self.network.links if link.source == ("", self.column)]
+
+    def _takes_slopes(self, link: Link) -> bool:
+        continuous = self.network.variable(link.target).variability == "continuous"
+        return (
+            continuous and self.settings.master != "jacobi" and self.network.described(link.target.element).takes_slopes
+        )
+
+    def _feeding(self, frequency: float, step: float) -> Complex:
+        """What the way of feeding does to the sine, for each response.
+
+        An FMU that takes no slopes holds each step's last value, which leads by half a step. An output that is
+        declared to depend directly on the input is read when that value is due, and so has no lead. Jacobi's master
+        holds the first value, which is a whole step later. Error control shortens the steps until none of this counts.
+        """
+        held = [link.target for link in self._links if not self._takes_slopes(link)]
+        if not held or self.settings.tolerance:
+            return np.ones(len(self.responses), complex)
+        step = self.settings.component_steps.get(held[0].element, step)
+        delay = step if self.settings.master == "jacobi" else 0
+
+        def lead(response: str) -> float:
+            source = replace(self.network, recorded=[response]).signals[response].link.source
+            if not source.element:
+                return 0
+            reads = self.network.described(source.element).feed_through.get(source.name) or ()
+            is_direct = any(port == source or (port.element == source.element and port.name in reads) for port in held)
+            return (0 if is_direct else step / 2) - delay
+
+        return np.array([np.exp(2j * np.pi * frequency * lead(response)) for response in self.responses])

@@ -1,0 +1,159 @@
+"""tierod info"""
+
+from collections.abc import Iterator
+from math import isfinite
+from pathlib import Path
+from typing import Any
+
+from tierod import files
+from tierod.arguments import File, Files, Settings
+from tierod.command import command
+from tierod.files import workspace
+from tierod.loading.design import AnyTarget, Design
+from tierod.loading.loader import Loader, fmu_path
+from tierod.loading.settings import given
+from tierod.loading.sources import find_source, system_path
+from tierod.model.layout import options_of
+from tierod.model.model import Model
+from tierod.model.variable import Variable
+from tierod.network.network import Network
+from tierod.ssp.document import Component, Element, Parameter, Structure, System
+from tierod.ssp.locations import find_structure
+from tierod.ssp.read_structure import read_structure
+from tierod.ssp.variables import parameters_of
+from tierod.ssp.wires import Port
+from tierod.ssp.write import parameter_set
+
+Info = dict[str, Any]
+
+
+@command
+def info(target: AnyTarget, *, set: Settings = None, parameters: Files = None, output: File | None = None) -> Info:
+    """Describe the variables of a component or an FMU, or the structure of a system.
+
+    Args:
+        output: An SSV file to write with the parameters, for `parameters` to read once you have edited it.
+
+    Returns:
+        The description, as JSON would hold it.
+    """
+    files.check_destination(output, ".ssv")
+    settings = given(set, parameters)
+    with workspace() as folder:
+        is_system = isinstance(target, Design) or system_path(target)
+        is_fmu = not isinstance(target, Design) and fmu_path(target)
+        loader = Loader(folder)
+        network = loader.load(target, settings) if output or is_fmu or (is_system and settings) else None
+        if isinstance(target, Design):
+            found = _system(target.structure)
+        elif path := system_path(target):
+            file = find_structure(path, folder)
+            found = _system(read_structure(file))
+            found["variants"] = sorted(each.name for each in file.path.parent.glob("*.ssd")) if file.root else []
+        elif network and is_fmu:
+            found = _fmu(network)
+        else:
+            found = _model(find_source(target).model(settings)[0])
+        if output and network:
+            options = _options(network, loader.load(target, [])) if settings else ()
+            files.write_editable(Path(output), parameter_set(network.name, [*options, *_parameters(network)]))
+    return found
+
+
+def _model(model: Model) -> Info:
+    options = [{**_variable(each), "start": model.options[name]} for name, each in options_of(model.component).items()]
+    variables = [_variable(each) for each in model.variables]
+    return {"name": model.name, "description": model.description, "options": options, "variables": variables}
+
+
+def _fmu(network: Network) -> Info:
+    (member,) = network.members.values()
+    about = member.fmu.description
+    variables = [_variable(each, member.starts.get(name)) for name, each in about.variables.items()]
+    return {"name": about.name, "description": about.summary, "platforms": member.fmu.platforms, "variables": variables}
+
+
+def _variable(variable: Variable, start: Any = None) -> Info:
+    start = variable.start if start is None else start
+    if isinstance(start, float):
+        start = variable.worded(start) if isfinite(start) else str(start)
+    limits = variable.range
+    return {
+        **{name: getattr(variable, name) for name in ("name", "causality", "variability", "type", "unit")},
+        "start": start,
+        "min": limits.low if isfinite(limits.low) else None,
+        "max": limits.high if isfinite(limits.high) else None,
+        "range": ", ".join(variable.items) or str(limits),
+        "description": variable.description,
+    }
+
+
+def _options(network: Network, plain: Network) -> Iterator[Parameter]:
+    """Those that the user has changed, since the parameters hold only with them."""
+    for (name, member), usual in zip(network.members.items(), plain.members.values(), strict=True):
+        for key in (key for key, value in member.options.items() if value != usual.options[key]):
+            yield Parameter(network.label(Port(name, key)), str(member.options[key]), "String", "A build option")
+
+
+def _parameters(network: Network) -> Iterator[Parameter]:
+    """Followers are left out, since a value in the file would stop them from following."""
+    followers = {link.target for link in network.followers.links}
+    for name, member in network.members.items():
+        about = member.fmu.description
+        defaults = {key: each.start for key, each in about.variables.items() if each.causality == "parameter"}
+        values = {
+            key: value
+            for key, value in {**defaults, **member.starts}.items()
+            if value is not None and (name, key) not in followers
+        }
+        yield from parameters_of(about.variables, about.unit_of, values, "" if network.single_fmu else f"{name}.")
+
+
+def _system(structure: Structure) -> Info:
+    elements = list(_walk(structure.system, ""))
+    systems = [(path, each) for path, each in elements if isinstance(each, System)]
+    experiment = structure.experiment
+    return {
+        **_element(structure.name, structure.system),
+        "description": structure.description or structure.system.description,
+        "start_time": experiment.start_time,
+        "stop_time": experiment.stop_time,
+        "step": experiment.step,
+        "components": [
+            {**_element(path, each), "source": each.source, "type": each.type}
+            for path, each in elements
+            if isinstance(each, Component)
+        ],
+        "connections": [
+            {
+                "system": path,
+                "start": str(Port(each.start_element or "", each.start_connector)),
+                "end": str(Port(each.end_element or "", each.end_connector)),
+            }
+            for path, system in systems
+            for each in system.connections
+        ],
+        "followers": [
+            {
+                "follower": str(Port(str(Port(path, each.end_element or "")), each.end_connector)),
+                "leader": str(Port(str(Port(path, each.start_element or "")), each.start_connector)),
+            }
+            for path, system in systems
+            for each in system.followers
+        ],
+        "systems": [_element(path, each) for path, each in systems[1:]],
+    }
+
+
+def _element(path: str, element: Element) -> Info:
+    connectors = [
+        {"name": each.name, "kind": each.kind, "type": each.type, "unit": each.unit.name if each.unit else ""}
+        for each in element.connectors.values()
+    ]
+    return {"name": path, "description": element.description, "connectors": connectors}
+
+
+def _walk(element: Element, path: str) -> Iterator[tuple[str, Element]]:
+    yield path, element
+    for child in element.elements.values() if isinstance(element, System) else ():
+        yield from _walk(child, str(Port(path, child.name)))

@@ -1,0 +1,178 @@
+"""From what a user names as a TARGET to a network that is ready to run or to pack."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from tierod.errors import InputError, unknown, warn
+from tierod.export.builder import Builder
+from tierod.fmu.archive import Fmu
+from tierod.loading.design import AnyTarget, Design, open_design
+from tierod.loading.following import with_followers
+from tierod.loading.relays import with_relays
+from tierod.loading.replacement import Replacement, Swap
+from tierod.loading.settings import settable, settle
+from tierod.loading.sources import Settled, Source, Target, find_source, identifier
+from tierod.loading.steering_angles import convert_steering_angles
+from tierod.model.model import Model
+from tierod.model.variable import Variable
+from tierod.network.links import Member
+from tierod.network.network import Network
+from tierod.network.stimulus import Stimulus
+from tierod.network.wiring import connect
+from tierod.ssp.document import Experiment, Location
+from tierod.ssp.flatten import FlatSystem
+from tierod.ssp.wires import StartValue
+from tierod.units import Unit
+
+
+def fmu_path(target: Target) -> Path | None:
+    return Path(target) if not isinstance(target, type) and Path(target).suffix.lower() == ".fmu" else None
+
+
+def _with_system_input_starts(network: Network, flat: FlatSystem) -> Network:
+    system_inputs = dict(network.system_inputs)
+    for name in system_inputs.keys() & flat.given.keys():
+        variable, unit = network.named(name)
+        values, _ = settle(flat.given[name], {name: variable}, network.name, unit_of={name: unit}.get)
+        system_inputs[name] = replace(system_inputs[name], start=values[name])
+    return replace(network, system_inputs=system_inputs)
+
+
+@dataclass
+class Loader:
+    """Builds and unpacks what a target needs, in `folder`.
+
+    With `build_in`, start values become part of our own FMUs, for masters that ignore parameter bindings.
+    """
+
+    folder: Path
+    builder: Builder = field(default_factory=Builder)
+    build_in: bool = False
+    _unpacked: dict[object, Fmu] = field(default_factory=dict)
+    _names: Counter[str] = field(default_factory=Counter)
+
+    def load(
+        self, target: AnyTarget, settings: Sequence[StartValue], replaced: Mapping[str, Replacement] | None = None
+    ) -> Network:
+        if design := open_design(target, self.folder):
+            return self._system(design, settings, replaced or {})
+        assert not isinstance(target, Design)
+        if replaced:
+            raise InputError(f"--replace swaps a component of a system, and {target} is none")
+        path = fmu_path(target)
+        member, _ = self.member(Location(path, str(path)) if path else find_source(target), settings, "")
+        about = member.fmu.description
+        experiment = Experiment(about.start_time, about.stop_time, about.step)
+        return Network(about.identifier, about.summary, {about.identifier: member}, [], {}, experiment, single_fmu=True)
+
+    @property
+    def has_built(self) -> bool:
+        return bool(self._names)
+
+    def component(self, name: str, settings: Mapping[str, Any]) -> Member:
+        return self.member(find_source(name), [StartValue(*each) for each in settings.items()], name)[0]
+
+    def _system(self, design: Design, settings: Sequence[StartValue], replaced: Mapping[str, Replacement]) -> Network:
+        structure = design.structure
+        flat, sources = FlatSystem(structure.system), dict[str, Source | Location]()
+        if unfed := flat.outputs.keys() - {wire.target.name for wire in flat.wires if not wire.target.element}:
+            system, relays = with_relays(structure.system, unfed)
+            flat, sources = FlatSystem(system), dict(relays)
+        for setting in settings:
+            flat.bind(setting)
+        bound = {name: [each for each in flat.starts[name] if not each.required] for name in replaced}
+        swaps = [self._swap(design, flat, name, each) for name, each in replaced.items()]
+        sources |= {name: Location(each.file, str(each.file)) for name, each in replaced.items()}
+        sources = {name: sources.get(name) or design.source(name, each) for name, each in flat.components.items()}
+        pinned = convert_steering_angles(flat, lambda name, starts: self._settled(sources[name], starts, name))
+        # Leaders are asked for their values on this machine, before those are built in for any other.
+        host_loader = Loader(self.folder) if self.build_in and flat.followers else self
+        members, unused = {}, list(flat.unused)
+        for name, source in sources.items():
+            members[name], left = host_loader.member(source, flat.starts[name], name)
+            unused += left
+        flat.check_settings({name: settable(each.fmu.description.variables) for name, each in members.items()})
+        for start in unused:
+            warn(f"{start.origin}: nothing called '{start.name}' can be set")
+        members |= {swap.name: replace(members[swap.name], stand_in=swap.stand_in()) for swap in swaps}
+        originals = {}
+        for swap in swaps:
+            if any(wire.source.element == swap.original for wire in flat.followers):
+                sources[swap.original] = source = design.source(swap.name, flat.components[swap.name])
+                originals[swap.original] = Loader(self.folder).member(source, bound[swap.name], swap.name)[0]
+        network = _with_system_input_starts(connect(structure, flat, members), flat)
+        network = with_followers(network, flat, sources, originals)
+        if host_loader is not self:
+            network = replace(network, members={name: self._built_in(network, name, sources[name]) for name in members})
+        aliases = {signal.variable.name: signal for swap in swaps for signal in swap.signals()}
+        return replace(network, outputs={**network.outputs, **aliases}, stimulus=Stimulus(pinned=pinned))
+
+    def _built_in(self, network: Network, name: str, source: Source | Location) -> Member:
+        member = network.members[name]
+        if not isinstance(source, Source):
+            return member
+        starts = {port.name: float(value) for port, value in network.starts.items() if port.element == name}
+        model = Model(source.component, member.options, starts, source.name)
+        return replace(member, fmu=self._built(model, name), built_in=True)
+
+    def _swap(self, design: Design, flat: FlatSystem, name: str, replacement: Replacement) -> Swap:
+        if name not in flat.components:
+            raise InputError(unknown(f"{design.structure.name} has no component", name, flat.components))
+        theirs = self._unpack(replacement.file, replacement.file, str(replacement.file))
+        swap = Swap(
+            name, theirs, replacement.map, self._variables(design, name, flat), flat.components[name].connectors
+        )
+        swap.apply(flat)
+        return swap
+
+    def _variables(self, design: Design, name: str, flat: FlatSystem) -> dict[str, tuple[Variable, Unit | None]]:
+        """Those of a component that is being replaced, which need not be at hand."""
+        try:
+            source = design.source(name, flat.components[name])
+            if isinstance(source, Source):
+                model = source.model([each for each in flat.starts[name] if not each.required])[0]
+                return {each.name: (each, Unit.named(each.unit)) for each in model.variables}
+            about = self._unpack(source.path, source.path, source.name).description
+            return {key: (each, about.unit_of(key)) for key, each in about.variables.items()}
+        except InputError:
+            return {}
+
+    def member(
+        self, source: Source | Location, starts: Sequence[StartValue], name: str
+    ) -> tuple[Member, list[StartValue]]:
+        prefix = f"{name}." if name else ""
+        if isinstance(source, Source):
+            model, unused = source.model(starts, prefix)
+            kinds = {declared.kind for node in model.root.walk() for declared in node.declarations.values()}
+            fmu = self._built(model, name)
+            return Member(fmu, model.starts, self.build_in, model.options, stateless="state" not in kinds), unused
+        fmu = self._unpack(source.path, source.path, source.name)
+        about = fmu.description
+        values, unused = settle(starts, about.variables, source.name, prefix, about.unit_of)
+        return Member(fmu, values), unused
+
+    def _settled(self, source: Source | Location, starts: Sequence[StartValue], name: str) -> Settled:
+        """With no build."""
+        if isinstance(source, Source):
+            return source.settled(starts, f"{name}.")
+        member = self.member(source, starts, name)[0]
+        return member.fmu.description.variables, member.starts
+
+    def _built(self, model: Model, member: str) -> Fmu:
+        starts = model.starts if self.build_in else {}
+        key = model.component, model.name, repr(model.options), repr(starts)
+        if key not in self._unpacked:
+            # Importers tell libraries apart by name, so FMUs that differ must not share one.
+            self._names[model.name] += 1
+            name = model.name if self._names[model.name] == 1 else identifier(f"{model.name}_{member}", "Part")
+            content = self.builder.make(Model(model.component, model.options, starts, name))
+            return self._unpack(key, content, f"{name}.fmu")
+        return self._unpacked[key]
+
+    def _unpack(self, key: object, source: Path | bytes, name: str) -> Fmu:
+        if key not in self._unpacked or self._unpacked[key].description.once_per_process:
+            self._unpacked[key] = Fmu.unpack(source, name, self.folder)
+        return self._unpacked[key]

@@ -1,0 +1,92 @@
+"""How a network is to be stepped, held against what its FMUs can do."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+from math import gcd, inf, isfinite, lcm
+
+from tierod.errors import InputError, unknown, warn
+from tierod.master import plan
+from tierod.master.clock import check_step
+from tierod.network.network import Network
+from tierod.text import some
+
+MAX_TICKS_IN_A_STEP = 100_000
+
+
+@dataclass(frozen=True)
+class MasterSettings:
+    step: float
+    start_time: float = 0.0
+    master: str = "gauss-seidel"
+    tolerance: float | None = None
+    iterate: bool = False
+    component_steps: Mapping[str, float] = field(default_factory=dict)
+    fmu_tolerance: float | None = None  # For the FMUs' own solvers. Without it, each gets the one that it declares.
+
+    def __post_init__(self) -> None:
+        for step in (self.step, *self.component_steps.values()):
+            check_step(step)
+        for name, value in (("tolerance", self.tolerance), ("FMUs' tolerance", self.fmu_tolerance)):
+            if value is not None and not (isfinite(value) and 1e-14 <= value < 1):
+                raise InputError(f"the {name} is {value:g}, but must be from 1e-14 to below 1")
+        if self.iterate and self.master != "gauss-seidel":
+            raise InputError("only the master gauss-seidel iterates")
+
+    def ticks(self, network: Network) -> tuple[float, int, dict[str, int]]:
+        """The longest tick that divides every step, how many make the system's step, and how many each member's."""
+        if strays := self.component_steps.keys() - network.members.keys():
+            raise InputError(unknown(f"{network.name} has no component", min(strays), network.members))
+        # An FMU that needs equal steps keeps the one that it names, unless it runs alone.
+        own = {
+            name: about.step
+            for name in network.members
+            if not (about := network.described(name)).takes_any_step and about.step and not network.single_fmu
+        }
+        steps = dict.fromkeys(network.members, self.step) | own | dict(self.component_steps)
+        self._check_stable(network)
+        ratios = {
+            name: Fraction(step / self.step).limit_denominator(MAX_TICKS_IN_A_STEP) for name, step in steps.items()
+        }
+        per_step = lcm(*(ratio.denominator for ratio in ratios.values()))
+        for name, ratio in ratios.items():
+            if abs(float(ratio) * self.step / steps[name] - 1) > 1e-9 or per_step > MAX_TICKS_IN_A_STEP:
+                raise InputError(
+                    f"the step of {name}, {steps[name]:g} s, and the system's, {self.step:g} s, have no common divisor"
+                )
+        periods = {name: int(ratio * per_step) for name, ratio in ratios.items()}
+        shared = gcd(per_step, *periods.values())
+        return (
+            self.step * shared / per_step,
+            per_step // shared,
+            {name: period // shared for name, period in periods.items()},
+        )
+
+    def iterates(self, network: Network, multi_rate: bool) -> bool:
+        """When asked to, and for an algebraic loop wherever it can be done."""
+        asked = "iteration" if self.iterate else "error control" if self.tolerance else ""
+        members = {name: network.described(name) for name in network.members}
+        obstacles = [f"{name} cannot restore its state" for name, about in members.items() if not about.restores_state]
+        obstacles += ["the components have different steps"] * multi_rate
+        unequal = [
+            f"{name} needs equal steps"
+            for name, about in members.items()
+            if self.tolerance and not about.takes_any_step
+        ]
+        if asked and obstacles + unequal:
+            raise InputError(f"{asked} must take steps again, but {(obstacles + unequal)[0]}")
+        loop = plan.algebraic_loops(network, possible=True) if self.master == "gauss-seidel" else []
+        if loop and obstacles:
+            kind = "algebraic loop" if plan.algebraic_loops(network) else "loop, which may be algebraic,"
+            warn(f"the {kind} through {some(loop)} lags by a step, since {obstacles[0]}")
+        return self.iterate or (bool(loop) and not obstacles)
+
+    def _check_stable(self, network: Network) -> None:
+        limits = network.experiment
+        limit = (self.master == "jacobi" and limits.longest_held_step) or limits.longest_step or inf
+        step = max((self.component_steps.get(name, self.step) for name in network.members), default=0)
+        if step > limit and not self.tolerance:
+            raise InputError(
+                f"a step of {step:g} s is too long for the couplings of {network.name}: take at most {limit:g} s, "
+                "with --interval for fewer rows, or add --tolerance"
+            )

@@ -1,0 +1,1 @@
+"""`tierod study`: the steering modes of a multi-axle vehicle, compared."""

@@ -1,0 +1,93 @@
+"""Which parameters of a Manoeuvre reach which of its outputs. FMI's dependencies cannot say that for each shape."""
+
+from collections.abc import Collection, Iterable, Mapping
+
+from tierod.errors import InputError
+from tierod.network.network import Network
+from tierod.network.parts import Part, find_parts, targets
+from tierod.ssp.wires import Port
+
+MARKS = ("shape", "amplitude", "steering")  # The variables by which a Manoeuvre is known.
+SHAPES = {
+    "step": {"rise_time"},
+    "sine": {"frequency"},
+    "sweep": {"frequency", "end_frequency", "duration"},
+    "sine_with_dwell": {"frequency", "dwell"},
+    "lane_change": {"frequency", "dwell"},
+}
+SHAPING = set[str]().union(*SHAPES.values())
+READS = {
+    "steering": {"shape", "amplitude", "start_time", *SHAPING},
+    "vehicle_speed": {"speed", "acceleration", "start_time"},
+    "braking": {"brake_command", "brake_time", "brake_rise_time"},
+}
+
+
+def drivers(network: Network) -> list[Part]:
+    """A user's class with other variables may read them in other ways, so it does not count."""
+    known = {*READS, *(name for names in READS.values() for name in names)}
+    parts = find_parts(network, *MARKS, *SHAPING)
+    return [part for part in parts if part.variables.keys() <= known or network.members[part.name].stand_in]
+
+
+def shape_of(driver: Part) -> str:
+    return str(driver.variables["shape"].worded(driver.value("shape")))
+
+
+def used_outputs(driver: Part) -> list[str]:
+    """Those that feed a member or one of the system's own outputs."""
+    shown = {signal.link.source for signal in driver.network.outputs.values() if not signal.alias}
+    return [name for name in READS if driver.has(name) and (driver.feeds(name) or driver.port(name) in shown)]
+
+
+def reaching_only(driver: Part, outputs: Collection[str], others: Collection[str]) -> dict[Port, str]:
+    """The parameters that reach one of these outputs and none of the others, each with that output."""
+    needed = {name for output in others for name in READS[output]}
+    return {driver.port(name): output for output in outputs for name in READS[output] - needed if driver.has(name)}
+
+
+def unread(network: Network, changing: Collection[Port] = ()) -> dict[Port, str]:
+    """The manoeuvre's parameters that cannot change a run, each with the reason. `changing` ports take many values."""
+    changing = {*changing, *network.sources}
+    return {port: reason for driver in drivers(network) for port, reason in _unread(driver, changing).items()}
+
+
+def _unread(driver: Part, changing: Collection[Port]) -> dict[Port, str]:
+    def is_fixed(name: str) -> bool:
+        return driver.has(name) and driver.port(name) not in changing
+
+    idle: dict[Port, str] = {}
+    if is_fixed("shape") and (shape := shape_of(driver)) in SHAPES:
+        ignored = filter(driver.has, SHAPING - SHAPES[shape])
+        idle |= dict.fromkeys(map(driver.port, ignored), f"the shape {shape} does not use it")
+    if used := used_outputs(driver):
+        lost = reaching_only(driver, READS.keys() - used, used)
+        if "steering" not in used and is_fixed("acceleration") and not driver.value("acceleration"):
+            lost |= reaching_only(driver, ["steering"], [])  # The start time of a steady speed means nothing.
+        idle |= {port: f"{driver.name}.{output} feeds nothing in this run" for port, output in lost.items()}
+    return idle
+
+
+def unread_until(network: Network, time: float | None) -> dict[Port, str]:
+    """As `unread`, where the manoeuvre only leads to an operating point at this time, by default the start."""
+    idle = unread(network)
+    for driver in drivers(network) if time is None else ():
+        for output, onset in (("steering", "start_time"), ("braking", "brake_time")):
+            if driver.value(onset) >= network.experiment.with_choices().start_time:
+                late = reaching_only(driver, [output], [])
+                idle |= dict.fromkeys(late, "the operating point is at the start: choose a later one with --at")
+    return idle
+
+
+def check_effect(network: Network, names: Iterable[str], idle: Mapping[Port, str]) -> None:
+    """Refuse a name that sets nothing but `idle` ports."""
+    for name in names:
+        ports = targets(network, [name])
+        if ports and all(port in idle for port in ports):
+            raise InputError(f"'{name}' would have no effect, since {idle[ports[0]]}")
+
+
+def overruled(network: Network, kept: Collection[str], reason: str) -> dict[Port, str]:
+    """All the manoeuvre's parameters but those that are `kept`."""
+    names = {name for names in READS.values() for name in names} - set(kept)
+    return {driver.port(name): reason for driver in drivers(network) for name in names if driver.has(name)}

@@ -1,0 +1,95 @@
+"""Parameters whose values follow a variable of another member, their leader, unless they are set themselves."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from tierod.errors import InputError
+from tierod.fmu.instance import Instance
+from tierod.network.links import Link, Member
+from tierod.ssp.wires import Port
+from tierod.text import some
+
+Members = Mapping[str, Member]
+
+
+@dataclass(frozen=True)
+class Followers:
+    """A component that a supplier's FMU has replaced stays among the originals, to lead where that FMU cannot."""
+
+    links: Sequence[Link] = ()  # From each leader to its follower.
+    values: Mapping[Port, Any] = field(default_factory=dict)
+    originals: Members = field(default_factory=dict)
+    shared: Sequence[Link] = ()  # Give an original what is set on the FMU that has replaced it.
+
+    def after(self, members: Members, changed: Collection[Port]) -> "Followers":
+        """Once these variables have been set, to the start values that the members now have."""
+        followers, members = self.without(changed), {**members, **self.originals}
+        for link in self.shared:
+            if link.source.name in (starts := members[link.source.element].starts):
+                value = link.carry(starts[link.source.name])
+                members[link.target.element] = members[link.target.element].with_start(link.target.name, value)
+        return followers.updated(members, followers.affected(members, changed))
+
+    def without(self, ports: Collection[Port]) -> "Followers":
+        links = [link for link in self.links if link.target not in ports]
+        values = {port: value for port, value in self.values.items() if port not in ports}
+        return replace(self, links=links, values=values)
+
+    def updated(self, members: Members, stale: Sequence[Link]) -> "Followers":
+        """With new values for these followers, and for those that follow them in turn."""
+        values = dict(self.values)
+        for _ in range(len(self.links) + 2):
+            if not stale:
+                return replace(self, values=values)
+            leading = _start_values(members, values, [link.source for link in stale])
+            found = {link.target: link.carry(leading[link.source]) for link in stale}
+            for link in stale:
+                _check(link, found[link.target], members)
+            stale = self.affected(members, [port for port in found if found[port] != values.get(port)])
+            values |= found
+        raise InputError(f"{some([link.target for link in stale])} follow each other in a circle: set one of them")
+
+    def affected(self, members: Members, changed: Collection[Port]) -> list[Link]:
+        """The links whose leader is one of these variables, or is computed from one."""
+        members = {**members, **self.originals}
+        changed = [*changed, *(link.target for link in self.shared if link.source in changed)]
+
+        def depends(leader: Port) -> bool:
+            names = {port.name for port in changed if port.element == leader.element}
+            about = members[leader.element].fmu.description
+            if about.variables[leader.name].start is not None:
+                return leader.name in names
+            if about.variables[leader.name].causality == "calculatedParameter":
+                names = {name for name in names if about.variables[name].causality == "parameter"}
+            knowns = about.initial_feed_through.get(leader.name)
+            return bool(names if knowns is None else names & knowns)
+
+        return [link for link in self.links if depends(link.source)]
+
+
+def _check(link: Link, value: Any, members: Members) -> None:
+    variable = members[link.target.element].fmu.description.variables[link.target.name]
+    if variable.type == "Real" and not variable.accepts(value):
+        raise InputError(f"{link.target} follows {link.source}, so it is {value:.10g}, but must be {variable.allowed}")
+
+
+def _start_values(members: Members, followed: Mapping[Port, Any], ports: Iterable[Port]) -> dict[Port, Any]:
+    """What a member computes is read from an instance that goes no further than initialisation mode."""
+    values: dict[Port, Any] = {}
+    wanted: dict[str, list[str]] = {}
+    for port in ports:
+        wanted.setdefault(port.element, []).append(port.name)
+    for name, variables in wanted.items():
+        member = members[name]
+        starts = {port.name: value for port, value in followed.items() if port.element == name} | dict(member.starts)
+        found = {each: starts.get(each, member.fmu.description.variables[each].start) for each in variables}
+        if computed := [each for each in variables if found[each] is None]:
+            instance = Instance(name, member.fmu)
+            try:
+                instance.enter(0, None, starts)
+                found |= instance.get_all(computed)
+            finally:
+                instance.free()
+        values |= {Port(name, each): value for each, value in found.items()}
+    return values

@@ -1,0 +1,120 @@
+"""Joins a flattened system to the variables of its FMUs."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+
+from tierod.errors import InputError, unknown, warn
+from tierod.model.variable import Range, Variable
+from tierod.network.links import Link, Member, Signal, SystemInput
+from tierod.network.network import Network
+from tierod.ssp.document import Relabelling, Structure
+from tierod.ssp.flatten import FlatSystem
+from tierod.ssp.route import carry, linear
+from tierod.ssp.wires import Port, Wire
+from tierod.units import Unit
+
+_SOURCES, _TARGETS = ("output", "local", "calculatedParameter", "parameter"), ("input", "parameter")
+
+
+def connect(structure: Structure, flat: FlatSystem, members: Mapping[str, Member]) -> Network:
+    def end(port: Port, causalities: tuple[str, ...]) -> tuple[Variable, Unit | None]:
+        about = members[port.element].fmu.description
+        if port.name not in about.variables or about.variables[port.name].causality not in causalities:
+            known = (name for name, each in about.variables.items() if each.causality == causalities[0])
+            raise InputError(unknown(f"{members[port.element].fmu.name} has no {causalities[0]}", port.name, known))
+        return about.variables[port.name], about.unit_of(port.name)
+
+    def state_to_start(system_input: Wire) -> tuple[Variable, Unit | None] | None:
+        """A system's parameter may give a state its start value, which is then like a fixed parameter."""
+        about = members[system_input.target.element].fmu.description
+        state = about.variables.get(system_input.target.name)
+        if not state or state.causality in _TARGETS or state.start is None or state.variability == "constant":
+            return None
+        if structure.system.connectors[system_input.source.name].kind == "input":
+            return None
+        return replace(state, causality="parameter", variability="fixed"), about.unit_of(state.name)
+
+    links, outputs, system_inputs = [], {}, dict[str, SystemInput]()
+
+    def turned(wire: Wire) -> Wire:
+        """Where the connectors' kinds gave no direction, the variables do."""
+        ends = [
+            members[port.element].fmu.description.variables.get(port.name)
+            for port in (wire.source, wire.target)
+            if port.element
+        ]
+        if len(wire.route) > 1 or [each and each.causality for each in ends] != ["input", "output"]:
+            return wire
+        hop = replace(wire.route[0], source_unit=wire.route[0].target_unit, target_unit=wire.route[0].source_unit)
+        return Wire(wire.target, wire.source, [hop], wire.origin)
+
+    for wire in map(turned, flat.wires):
+        with naming(wire):
+            source, unit = end(wire.source, _SOURCES)
+            if wire.target.element:
+                links.append(join(wire, source, unit, *end(wire.target, _TARGETS)))
+            elif wire.target.name in flat.outputs and source.type != "String":
+                shown = next(
+                    (each for hop in reversed(wire.route) for each in (hop.target_unit, hop.source_unit) if each), unit
+                )
+                text = flat.outputs[wire.target.name].description or source.description
+                variable = replace(source, name=wire.target.name, unit=shown.name if shown else "", description=text)
+                variable = replace(variable, items=flat.outputs[variable.name].items or source.items)
+                outputs[variable.name] = Signal(join(wire, source, unit, variable, None), variable)
+    for wire in flat.system_inputs:
+        with naming(wire):
+            target, unit = state_to_start(wire) or end(wire.target, _TARGETS)
+            own = wire.route[0].source_unit or unit
+            first = SystemInput(
+                replace(target, name=wire.source.name, unit=own.name if own else "", range=Range()), own, []
+            )
+            system_input = system_inputs.setdefault(wire.source.name, first)
+            system_inputs[wire.source.name] = replace(
+                system_input,
+                links=[*system_input.links, join(wire, system_input.variable, system_input.unit, target, unit)],
+            )
+    for port, count in Counter(link.target for link in links).most_common(1):
+        if count > 1:
+            raise InputError(f"{structure.system.origin}: '{port}' has {count} sources")
+    if "time" in outputs:
+        raise InputError(f"{structure.system.origin}: a system's output cannot be called 'time'")
+    for name in sorted(flat.outputs.keys() - outputs.keys()):
+        warn(f"the output '{name}' gets no number from an FMU, so it is not in the result")
+    given = structure.experiment
+    steps = [step for member in members.values() if (step := member.fmu.description.step)]
+    experiment = replace(given, step=given.step or min(steps, default=None))
+    ordered = {name: outputs[name] for name in flat.outputs if name in outputs}
+    return Network(
+        structure.name, structure.description, members, links, ordered, experiment, system_inputs=system_inputs
+    )
+
+
+def join(wire: Wire, source: Variable, source_unit: Unit | None, target: Variable, target_unit: Unit | None) -> Link:
+    if source.type != target.type and {source.type, target.type} != {"Integer", "Enumeration"}:
+        raise InputError(f"a signal of type {source.type} cannot feed one of type {target.type}")
+    if source.type == "Real":
+        conversion = linear(wire.route, source_unit, target_unit)
+        return Link(wire.source, wire.target, conversion.factor, conversion.offset)
+    # Items go by name, where both ends have one of that name.
+    names = {number: name for name, number in source.items.items()}
+    tables = (hop.transformation.entries for hop in wire.route if isinstance(hop.transformation, Relabelling))
+    pairs = []
+    mapped = {int(key) for table in tables for key in table if not isinstance(key, str)}
+    for number in sorted({*names, *mapped} or [0]):
+        named = carry(names.get(number), wire.route, None)
+        arrived = target.items.get(named, source.items.get(named)) if named else None
+        moved = carry(number, wire.route, None)
+        if named and arrived is None:
+            raise InputError(unknown(f"'{wire.target}' has no item", named, target.items))
+        pairs.append((number, int(moved if number in mapped or arrived is None else arrived)))
+    return Link(wire.source, wire.target, relabelling=tuple(pair for pair in pairs if pair[0] != pair[1]))
+
+
+@contextmanager
+def naming(wire: Wire) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{wire.origin}: connecting {wire.source} to {wire.target}: {error}") from error

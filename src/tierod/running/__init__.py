@@ -1,0 +1,1 @@
+"""`tierod run` and `tierod.Simulation`."""

@@ -1,1 +1,0 @@
-"""What sweeps, fits and linear models run on."""

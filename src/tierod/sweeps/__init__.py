@@ -1,0 +1,1 @@
+"""`tierod sweep`: many runs of one target, on all cores or a cluster."""

@@ -1,0 +1,167 @@
+"""tierod sweep"""
+
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace as changed
+from numbers import Integral
+from pathlib import Path
+from typing import Any
+
+from tierod import files
+from tierod.arguments import File, Files, Names, Settings, listed
+from tierod.command import command
+from tierod.errors import InputError, RunError, warn
+from tierod.isolation.parent import TIME_LIMIT, check_time_limit
+from tierod.loading.design import AnyTarget
+from tierod.loading.replacement import Replace
+from tierod.loading.request import Request
+from tierod.manoeuvres.procedures import Procedure, find_procedure
+from tierod.manoeuvres.rig import Rig
+from tierod.network.columns import Columns
+from tierod.network.driver import check_effect, unread
+from tierod.network.network import Network
+from tierod.network.parts import targets, with_our_names
+from tierod.running.runner import Runner
+from tierod.sweeps import designs
+from tierod.sweeps.execution import carry_out
+from tierod.sweeps.job import Job, for_figures
+from tierod.sweeps.table import Sweep
+from tierod.sweeps.variations import Vary, named, read_variations
+from tierod.tables.frames import SUFFIXES
+
+MAX_WORKERS = 1024
+
+
+@command
+def sweep(
+    target: AnyTarget,
+    *,
+    vary: Vary,
+    design: str | None = None,
+    runs: int | None = None,
+    seed: int | None = None,
+    figure: Names = None,
+    manoeuvre: str | None = None,
+    input: Any = None,
+    column: Columns = None,
+    between_rows: str | None = None,
+    stop_time: float | None = None,
+    step: float | None = None,
+    start_time: float | None = None,
+    master: str = "gauss-seidel",
+    tolerance: float | None = None,
+    fmu_tolerance: float | None = None,
+    iterate: bool = False,
+    component_step: Mapping[str, float] | None = None,
+    workers: int | None = None,
+    cluster: Any = None,
+    platform: Names = None,
+    time_limit: float = TIME_LIMIT,
+    restart: bool = False,
+    backend: str = "native",
+    set: Settings = None,
+    parameters: Files = None,
+    replace: Replace = None,
+    map: File | None = None,
+    output: File | None = None,
+    report: File | None = None,
+) -> Sweep:
+    """Run a target for many values of its parameters, and give a row of figures for each run.
+
+    Args:
+        vary: Each name with text such as "60km/h:120km/h:5", a tuple (low, high, count), or a list of values.
+        design: "grid", "latin-hypercube" or "monte-carlo" (default: a grid, or with `runs` a Latin hypercube).
+        runs: How many runs to draw at random, in place of a grid.
+        seed: The seed of those draws (default: 0).
+        figure: Signals, each alone or with _last, _least, _greatest, _rms, _mean or _peak (default: every output).
+        workers: How many processes to use (default: one for each core).
+        cluster: A dask scheduler's address, cluster or client, whose workers do the runs.
+        platform: The platforms of the cluster's workers, if they differ from this machine.
+        time_limit: The seconds without a finished step that count as a hang.
+        restart: Discard the runs that a stopped sweep has left.
+        output: The table to write, as .csv or .parquet. The same call then goes on where a stopped one left off.
+
+    Returns:
+        A column for each varied name and each figure.
+    """
+    request = Request.of(locals())
+    files.check_destination(output, *SUFFIXES)
+    files.check_destination(report, ".html")
+    _check_numbers(runs, seed, workers, time_limit)
+    if cluster is not None and workers is not None:
+        raise InputError("a cluster has its own workers, so --cluster takes no --workers")
+    if seed is not None and runs is None:
+        raise InputError("--seed is for the draws of --runs, which is not given")
+    if restart and not output:
+        raise InputError("--restart discards the journal of -o, which is not given")
+    if cluster is None and listed(platform) not in ([], ["host"]):
+        raise InputError("--platform names the workers of --cluster, which is not given")
+    design, varied = designs.find_design(design, runs), named(vary)
+    procedure = None if manoeuvre is None else find_procedure(manoeuvre)
+    with request.open() as (network, settings, loader):
+        network, times = with_our_names(network, varied), request.times(network)
+        _check_apart(network, varied, set or {})
+        if procedure:
+            runner = Runner(settings, loader, time_limit=time_limit)
+            rig = Rig(network, runner, loader.component, request.chosen(loader, network))
+            idle = procedure.unused(changed(rig, chosen=[*rig.chosen, *varied]))
+            centre = _as_tested(procedure, rig, varied)
+        else:
+            centre, idle = network, unread(network, targets(network, varied))
+            network.stimulus.warn_outside(times.start_time, times.stop_time)
+        request.check_effect(loader, network, idle)
+        check_effect(network, varied, idle)
+        variations = read_variations(
+            centre, varied, lambda more: changed(request, set={**(set or {}), **more}).load(loader)
+        )
+        if runs is None:
+            values = designs.grid(variations)
+        else:
+            values = designs.sample(variations, runs, seed or 0, stratified=design == "latin-hypercube")
+        network, statistics = for_figures(network, listed(figure), bool(procedure))
+        end, chosen = (stop_time, [*rig.chosen, *varied]) if procedure else (times.stop_time, [])
+        job = Job(network, settings, end, statistics, procedure.name if procedure else None, chosen, time_limit)
+        job.check(here=cluster is None)
+        found = carry_out(job, values, workers, cluster, Path(output) if output else None, restart)
+    if report:
+        from tierod.sweeps.page import sweep_page
+
+        facts = {"Seed": str(seed or 0)} if runs else {}
+        facts |= {"Manoeuvre": job.manoeuvre} if job.manoeuvre else {"Time": f"{times.start_time:g} to {end:g} s"}
+        facts |= {"Step": f"{times.step:g} s", **request.facts}
+        description = f"{procedure.title}." if procedure else request.describe(network, varied)
+        sweep_page(found, design, description, facts).save(Path(report))
+    if found.failed.all():
+        raise RunError(f"every run failed; the first because {found.errors[0]}")
+    if found.failed.any():
+        first, count = int(found.failed.argmax()), f"{found.failed.sum()} of {len(found.runs)}"
+        warn(f"{count} runs failed; run {found.runs[first]} because {found.errors[first]}")
+    return found
+
+
+def _as_tested(procedure: Procedure, rig: Rig, varied: Mapping[str, Any]) -> Network:
+    """The values that the test would run with if nothing varied. A percentage is of these."""
+    procedure.set_up(rig)
+    relative = [name for name, given in varied.items() if isinstance(given, str) and "%" in given]
+    if rig.driver.port("amplitude") in targets(rig.network, relative):
+        procedure.find_steering(rig)
+    return rig.tested
+
+
+def _check_numbers(runs: int | None, seed: int | None, workers: int | None, time_limit: float) -> None:
+    for name, number, least in (("--runs", runs, 1), ("--seed", seed, 0), ("--workers", workers, 1)):
+        if number is not None and not (isinstance(number, Integral) and number >= least):
+            raise InputError(f"{name} is {number!r}, but must be a whole number of {least} or more")
+    if workers and workers > MAX_WORKERS:
+        raise InputError(f"--workers is {workers}, and the limit is {MAX_WORKERS}")
+    check_time_limit(time_limit)
+
+
+def _check_apart(network: Network, varied: Iterable[str], fixed: Collection[str]) -> None:
+    """A system's own parameter may feed one that is set by its own name."""
+    taken = {network.ports[name]: name for name in fixed if name in network.ports}
+    for name in varied:
+        links = network.system_inputs[name].links if name in network.system_inputs else ()
+        if name in fixed:
+            raise InputError(f"{name} is both set and varied")
+        if clash := next((taken[link.target] for link in links if link.target in taken), None):
+            raise InputError(f"{clash} is both set and varied, through {name}")

@@ -1,0 +1,166 @@
+"""What `vary` says, in the variables' own units and checked against their ranges."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tierod.arguments import listed
+from tierod.errors import InputError
+from tierod.model.variable import Range, Variable
+from tierod.network.network import Network
+from tierod.ssp.wires import Port
+from tierod.sweeps.designs import Levels, Normal, Span, Variation, check_size
+from tierod.units import Unit
+from tierod.values import Quantity, as_quantity, coerce
+
+Vary = Mapping[str, Any] | str | Iterable[str]
+
+_FORMS = "LOW:HIGH:COUNT, LOW:HIGH:COUNT:log, +-10%:COUNT, A,B,C or normal(MEAN,DEVIATION)"
+
+
+def named(vary: Vary) -> dict[str, Any]:
+    found = dict(vary) if isinstance(vary, Mapping) else {}
+    for word in [] if isinstance(vary, Mapping) else listed(vary):
+        name, equals, text = map(str.strip, word.partition("="))
+        if not equals:
+            raise InputError(f"--vary takes NAME=LOW:HIGH:COUNT, not '{word}'")
+        if name in found:
+            raise InputError(f"{name} is varied twice")
+        found[name] = text
+    if not found:
+        raise InputError("a sweep needs something to vary: --vary NAME=LOW:HIGH:COUNT")
+    return found
+
+
+def read_variations(
+    network: Network, varied: Mapping[str, Any], load: Callable[[Mapping[str, Any]], object]
+) -> dict[str, Variation]:
+    """`load` loads the target with further settings, which tells a build option from a name that is wrong."""
+    taken: dict[Port, str] = {}
+    for name, given in varied.items():
+        if name not in network.system_inputs and name not in network.ports:
+            first = re.split("[:,]", given)[0] if isinstance(given, str) else next(np.array(given, object).flat, 0)
+            load({name: first})
+            raise InputError(
+                f"{name} is a build option, which a sweep cannot vary: --set it, in a sweep for each value"
+            )
+        for port in network.free(dict.fromkeys((link.target for link in network.settable(name).links), 0.0)):
+            if taken.setdefault(port, name) != name:
+                raise InputError(f"{taken[port]} and {name} both vary {port}")
+    for name, given in varied.items():
+        if (lock := network.lock(name)) and lock.port in taken and _has_angles(given):
+            raise InputError(f"{name} is given as an angle, but {taken[lock.port]} varies too: give it from -1 to 1")
+    return {name: _variation(network, name, given) for name, given in varied.items()}
+
+
+def _has_angles(given: Any) -> bool:
+    return any(Unit(word).is_angle for word in re.findall(r"°|[^\W\d]+", str(given)))
+
+
+def _variation(network: Network, name: str, given: Any) -> Variation:
+    """Text as on the command line, a tuple that stands for LOW:HIGH:COUNT, or any other collection of values."""
+    reader = _Reader(network, name)
+    if isinstance(given, tuple):
+        return reader.span(list(given))
+    if not isinstance(given, str):
+        return reader.levels(list(given) if isinstance(given, Iterable) else [given])
+    if reader.variable.type != "String":
+        if bell := re.fullmatch(r"\s*normal\s*\((.*),(.*)\)\s*", given, re.IGNORECASE):
+            return reader.normal(bell[1], bell[2])
+        parts = [part.strip() for part in given.split(":")]
+        if about := re.fullmatch(r"(?:\+/?-|±)\s*(\d+\.?\d*)\s*%", parts[0]):
+            return reader.span([*reader.around(float(about[1]) / 100), *parts[1:]])
+        if len(parts) > 1:
+            return reader.span(parts)
+    return reader.levels([word.strip() for word in given.strip().removeprefix("[").removesuffix("]").split(",")])
+
+
+def as_shown(values: NDArray[Any], variable: Variable) -> NDArray[Any]:
+    """A column of the table, with items by name."""
+    return np.array([*map(variable.worded, values.tolist())]) if variable.items else values.astype(variable.cast)
+
+
+class _Reader:
+    def __init__(self, network: Network, name: str) -> None:
+        self.network, self.name, self.system_input = network, name, network.settable(name)
+        self.variable = self.system_input.variable
+
+    def levels(self, words: list[Any]) -> Levels:
+        if not words:
+            raise InputError(f"{self.name} has no values to take")
+        return Levels(self._values(words))
+
+    def span(self, parts: list[Any]) -> Variation:
+        logarithmic = parts[-1:] == ["log"]
+        if len(parts) - logarithmic not in (2, 3):
+            raise InputError(f"{self.name} is varied as '{':'.join(map(str, parts))}', but must be as {_FORMS}")
+        low, high = map(float, self._values(parts[:2]))
+        if low == high:
+            raise InputError(f"the range of {self.name} begins and ends at {low:g}")
+        if logarithmic and np.sign(low) != np.sign(high):
+            raise InputError(f"the range of {self.name} is logarithmic, so it cannot reach or cross zero")
+        span = Span(low, high, logarithmic)
+        if len(parts) - logarithmic == 3:
+            return self._counted(span, str(parts[2]))
+        if self.variable.type == "Real":
+            return span
+        if logarithmic:
+            raise InputError(f"{self.name} is a whole number, so a logarithmic range of it needs a count")
+        if self.variable.items:
+            return Levels([each for each in self.variable.items.values() if min(low, high) <= each <= max(low, high)])
+        return self._counted(span, str(int(abs(high - low)) + 1))
+
+    def around(self, share: float) -> list[float]:
+        middle = self.network.start_value(self.name)
+        if not middle:
+            raise InputError(f"{self.name} is 0, so a percentage of it is no range: give LOW:HIGH")
+        return [middle - abs(middle) * share, middle + abs(middle) * share]
+
+    def normal(self, mean: str, deviation: str) -> Normal:
+        if self.variable.type != "Real":
+            raise InputError(f"{self.name} is not a real number, so it has no normal distribution")
+        middle, spread = float(self._values([mean])[0]), as_quantity(deviation, f"the deviation of {self.name}")
+        if spread.unit and spread.unit.name == "%":
+            width = abs(middle) * spread.number / 100
+        else:
+            self._check_units([mean, deviation])
+            # A difference, to which neither a unit's offset nor the variable's range applies.
+            free = replace(self.variable, range=Range())
+            ends = (
+                coerce(each, free, self.system_input.unit, self.name) for each in (spread, Quantity(0, spread.unit))
+            )
+            width = float(next(ends)) - float(next(ends))
+        if width <= 0:
+            raise InputError(f"the deviation of {self.name} is {width:g}, but must be above 0")
+        return Normal(middle, width, Range() if self.variable.causality == "input" else self.variable.range)
+
+    def _counted(self, span: Span, count: str) -> Levels:
+        if not re.fullmatch(r"[0-9]{1,18}", count) or int(count) < 2:
+            raise InputError(f"the count of {self.name} is '{count}', but must be a whole number of 2 or more")
+        check_size(int(count))
+        levels = span.levels(int(count))
+        if self.variable.type == "Real":
+            return levels
+        if odd := [each for each in levels.values if abs(each - round(each)) > 1e-6]:
+            raise InputError(f"{self.name} is a whole number, but {count} values over its range include {odd[0]:g}")
+        return self.levels([round(each) for each in levels.values])
+
+    def _values(self, words: list[Any]) -> list[float | str]:
+        self._check_units(words)
+        values = [coerce(word, self.variable, self.system_input.unit, self.name) for word in words]
+        for link in self.system_input.links:  # A system's own parameter must suit everything that it feeds.
+            for value in values if link.target != self.network.ports.get(self.name) else ():
+                coerce(link.carry(value), self.network.variable(link.target), name=str(link.target))
+        return values
+
+    def _check_units(self, words: list[Any]) -> None:
+        """60:120km/h would otherwise begin at 60 m/s."""
+        if self.variable.type == "Real":
+            quantities = [as_quantity(word, self.name) for word in words]
+            bare = [each.number for each in quantities if each.number and not each.unit]
+            if bare and (units := [each.unit.name for each in quantities if each.unit]):
+                raise InputError(f"{self.name} has values with a unit and without: write {bare[0]:g}{units[0]}")

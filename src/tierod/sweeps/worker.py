@@ -1,0 +1,89 @@
+"""The inside of a sweep's worker: a child process that loads the FMUs once, and starts them anew for each run."""
+
+from collections.abc import Mapping
+from time import monotonic
+from typing import Any
+
+import numpy as np
+
+from tierod.errors import TierodError
+from tierod.fmu.library import spoilt
+from tierod.isolation.child import send, unhurried
+from tierod.master.last_call import LastCall
+from tierod.master.master import Master
+from tierod.network.links import Member
+from tierod.network.network import Network
+from tierod.sweeps.job import Job, Values
+from tierod.sweeps.table import STATISTICS, Row
+from tierod.tables.result import Result
+
+_worker: "_Worker"
+
+
+def prepare(job: Job, last_call: LastCall) -> None:
+    global _worker
+    with unhurried():
+        _worker = _Worker(job, last_call)
+
+
+def run(number: int, values: Values) -> tuple[Row, bool]:
+    """The row, and whether this process can take another run."""
+    try:
+        row = Row(number, _worker.figures(values))
+    except TierodError as error:
+        row = Row(number, {}, " ".join(str(error).split()))
+    return row, not spoilt
+
+
+class _Worker:
+    def __init__(self, job: Job, last_call: LastCall) -> None:
+        self.job, self.folder, self._heard = job, last_call.file.parent, monotonic()
+        self.last_call = last_call.mapped()
+        self._masters: dict[tuple[str, ...], Master] = {}
+        self._loader: Any = None
+
+    def figures(self, values: Values) -> dict[str, tuple[Any, str]]:
+        job, found = self.job, {}
+        if job.manoeuvre:
+            from tierod.manoeuvres.procedures import find_procedure
+            from tierod.manoeuvres.rig import Rig
+
+            rig = Rig(job.network.with_starts(values), self._run, self._build, job.chosen, job.stop_time)
+            result, figures = find_procedure(job.manoeuvre)(rig)
+            found = {name: (_plain(value), unit) for name, (value, unit) in figures.items()}
+            if job.statistics and job.stop_time not in (None, result.time[-1]):
+                result = self._run(rig.tested, job.stop_time or 0)
+        else:
+            result = self._run(job.network.with_starts(values), job.stop_time or 0)
+        for name, (signal, statistic) in job.statistics.items():
+            found[name] = float(STATISTICS[statistic](result.time, result[signal])), result.variables[signal].unit
+        return found
+
+    def beat(self, share: float) -> None:
+        """Tells the parent that the run is getting on."""
+        if monotonic() - self._heard > self.job.time_limit / 20:
+            self._heard = monotonic()
+            send(None)
+
+    def _run(self, network: Network, stop_time: float, final: bool = True) -> Result:
+        members = tuple(network.members)  # A manoeuvre may add one.
+        if self.job.manoeuvre:
+            send(members)
+        if master := self._masters.get(members):
+            master.start(network, stop_time)
+        else:
+            while self._masters and any(network.described(name).once_per_process for name in members):
+                self._masters.popitem()[1].close()
+            master = self._masters[members] = Master(network, self.job.settings, stop_time, self.last_call)
+        return master.rows(stop_time, self.beat)
+
+    def _build(self, name: str, settings: Mapping[str, Any]) -> Member:
+        with unhurried():
+            from tierod.loading.loader import Loader
+
+            self._loader = self._loader or Loader(self.folder)
+            return self._loader.component(name, settings)  # type: ignore[no-any-return]
+
+
+def _plain(value: Any) -> Any:
+    return value if isinstance(value, str) else bool(value) if isinstance(value, bool | np.bool_) else float(value)

@@ -1,0 +1,1 @@
+"""Tables of signals: results, logs and lookup tables, and their files."""

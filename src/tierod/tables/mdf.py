@@ -1,0 +1,114 @@
+"""ASAM MDF files, through asammdf."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tierod.errors import InputError
+from tierod.tables.columns import Column, from_array
+from tierod.tables.titles import unit_text
+from tierod.units import Unit, suits
+
+_AXES = {2: "an angle", 3: "a distance", 4: "an index"}  # By a master channel's sync type.
+_ALL_INVALID = 1  # A channel's flag.
+_STATES = 16  # Smaller codes with a name, in a channel with no unit, are states such as a gear's.
+_NO_VALUE = re.compile(r"(?i)\b(sna|n/?a|init)\b|(not.?|un)avail|(not.?|in)valid|error|fault|fehler|ungültig|无效")
+
+
+def read_mdf(path: Path) -> list[tuple[Column, Column]]:
+    """Each channel with its own time. Where groups share a name, the later channels are `name#2` and so on."""
+    try:
+        from asammdf import MDF
+    except ImportError as error:
+        raise InputError(f"reading {path} needs asammdf: pip install 'tierod[mdf]'") from error
+
+    found, timeless, seen = [], [], Counter[str]()
+    with path.open("rb") as file, MDF(file) as log:
+        for number, group in enumerate(log.groups):
+            master = log.masters_db.get(number)
+            places = [place for place in range(len(group.channels)) if place != master]
+            signals = log.select([(None, number, place) for place in places], raw=True)
+            axis = None if master is None else group.channels[master]
+            clock, fault = None, _axis_fault(axis)
+            for signal in (each for each in signals if len(each.timestamps)):
+                clock = clock or from_array("time", signal.timestamps, _unit(axis) or "s")
+                seen[signal.name] += 1
+                name = signal.name + (f"#{seen[signal.name]}" if seen[signal.name] > 1 else "")
+                if fault:
+                    timeless.append(Column(name, np.array([np.nan]), fault=fault))
+                else:
+                    flags = group.channels[signal.channel_index].flags if log.version >= "4" else 0
+                    found.append((clock, _column(name, signal, bool(flags & _ALL_INVALID))))
+    if timeless and not found:
+        raise InputError(f"{path}, column '{timeless[0].title}': {timeless[0].fault}")
+    # A channel that has no time is a fault only once it is used.
+    return found + [(replace(found[0][0], values=found[0][0].values[:1]), column) for column in timeless]
+
+
+def _unit(channel: Any) -> str:
+    return unit_text(getattr(channel.conversion, "unit", "") or channel.unit) if channel else ""
+
+
+def _axis_fault(master: Any) -> str:
+    if master is None:
+        return "its group has no time"
+    if axis := _AXES.get(getattr(master, "sync_type", 0)):
+        return f"it is recorded over {axis} ('{master.name}'), and not over time"
+    if not suits(Unit(_unit(master) or "s"), Unit("s")):
+        return f"it is recorded over '{master.name}' in {_unit(master)}, and not over time"
+    return ""
+
+
+def _column(name: str, signal: Any, all_invalid: bool) -> Column:
+    """In physical values, with a gap for each sample that is marked invalid or is a code for some text."""
+    raw, conversion = signal.samples, signal.conversion
+    samples = _physical(raw, conversion) if conversion else raw
+    column = from_array(name, samples, unit_text(signal.unit))
+    if column.fault:
+        return column
+    invalid = np.full(len(raw), all_invalid)
+    if signal.invalidation_bits is not None:
+        invalid |= np.asarray(signal.invalidation_bits, bool)
+    codes = _codes(raw, conversion, has_unit=bool(column.unit)) if conversion else {}
+    gaps = invalid | np.isin(raw, list(codes))
+    if not gaps.any():
+        return column
+    row = int(gaps.argmax())
+    cause = "is marked invalid" if invalid[row] else f"is the code {raw[row]:.10g} for '{codes[raw[row]]}'"
+    fault = f"there is a gap, since the sample at {signal.timestamps[row]:.10g} s {cause}"
+    return replace(column, values=np.where(gaps, np.nan, column.values), fault=fault)
+
+
+def _physical(raw: Any, conversion: Any) -> Any:
+    # MDF 3 keeps the scale beside such codes as a formula in the default text, which asammdf would pass over.
+    default = conversion.referenced_blocks.get("default_addr")
+    has_formula = isinstance(default, bytes) and b"{X}" in default
+    return conversion.convert(raw, ignore_value2text_conversions=not has_formula)
+
+
+def _codes(raw: Any, conversion: Any, has_unit: bool) -> dict[float, str]:
+    """The raw values that stand for a text and not for a measurement."""
+    if not any(isinstance(block, bytes) for block in conversion.referenced_blocks.values()):
+        return {}
+    distinct = np.unique(raw)
+    meanings = conversion.convert(distinct, as_object=True)
+    texts = {
+        code: meaning.decode(errors="replace").strip("\0 ")
+        for code, meaning in zip(distinct.tolist(), meanings.tolist(), strict=True)
+        if isinstance(meaning, bytes)
+    }
+    texts = {code: text for code, text in texts.items() if text}
+    only_states = len(texts) == len(distinct)
+    return {
+        code: text
+        for code, text in texts.items()
+        if has_unit or _is_no_value(text) or not (only_states or abs(code) < _STATES)
+    }
+
+
+def _is_no_value(text: str) -> bool:
+    return bool(_NO_VALUE.search(text.replace("_", " ")))

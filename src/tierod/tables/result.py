@@ -1,0 +1,186 @@
+"""The signals of a run."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from tierod import files
+from tierod.arguments import File, expanded
+from tierod.arrays import Array
+from tierod.errors import Portable, RunError, unknown
+from tierod.interrupt import deferring_interrupts
+from tierod.model.variable import Variable
+from tierod.tables.recording import block_rows, blocks, copy_rows
+from tierod.units import Unit
+
+if TYPE_CHECKING:
+    import polars as pl
+
+MAIN_SIGNALS = 40
+TIME = Variable("time", "independent", unit="s", description="Time")
+
+
+class Figure(NamedTuple):
+    value: Any  # A number, which is NaN where the signals do not give one; or a truth, or text.
+    unit: str = ""
+
+
+class Result(Mapping[str, Array]):
+    """NumPy arrays by name, starting with `time`. The first row is the state after initialisation."""
+
+    def __init__(self, name: str, variables: Sequence[Variable], table: Array) -> None:
+        self.name, self.table = name, table
+        self.variables = {variable.name: variable for variable in (TIME, *variables)}
+        self.figures: dict[str, Figure] = {}  # Those of the manoeuvre, if one was run.
+        self.provenance: dict[str, Any] = {}  # The FMUs' checksums, the parameters and the master that made it.
+        self._columns = {name: column for column, name in enumerate(self.variables)}
+
+    def __getitem__(self, name: str) -> Array:
+        if name not in self._columns:
+            raise KeyError(unknown("the result has no signal", name, self._columns))
+        return self.table[:, self._columns[name]]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._columns
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._columns)
+
+    def __len__(self) -> int:
+        return len(self._columns)
+
+    def __repr__(self) -> str:
+        return f"<Result of {self.name}: {len(self.table)} rows of {len(self) - 1} signals>"
+
+    @property
+    def time(self) -> Array:
+        return self["time"]
+
+    @property
+    def units(self) -> dict[str, str]:
+        return {name: variable.unit for name, variable in self.variables.items()}
+
+    @property
+    def main_signals(self) -> list[str]:
+        """A system's own outputs, or else the first signals."""
+        signals = list(self)[1:]
+        return ([name for name in signals if "." not in name] or signals)[:MAIN_SIGNALS]
+
+    @classmethod
+    def load(cls, path: File) -> "Result":
+        """Read a result file, or a log.
+
+        Args:
+            path: A CSV, Parquet, MAT or MDF file.
+        """
+        from tierod.tables.signals import read_table
+
+        table = read_table(path)
+        about, types = table.about, table.about.get("types", {})
+        variables = [Variable(name, "output", types.get(name, "Real"), unit) for name, unit in table.units.items()]
+        result = cls(about.get("name", Path(path).stem), variables, np.array([table.time, *table.columns.values()]).T)
+        result.provenance = about.get("provenance", {})
+        result.figures = {name: Figure(*figure) for name, figure in about.get("figures", {}).items()}
+        return result
+
+    def save(self, path: File, units: bool = False) -> None:
+        """Write the result to a file. Every number is kept exactly.
+
+        Args:
+            path: It ends in .csv, .parquet or .mat.
+            units: Put the units into a CSV file's header. Parquet and MAT files always have them.
+        """
+        with deferring_interrupts() as interrupted:
+            from tierod.tables.result_files import save_result
+
+            files.check_not_read(path)
+            save_result(self, path, units)
+        if interrupted.is_set():
+            raise Interrupted(f"stopped after the rows were written to {path}", self)
+
+    def plot(self, *names: str) -> Any:
+        """Plot signals over time, and return the plotly figure.
+
+        Args:
+            names: The signals, with wildcards if wanted. By default, the main outputs.
+        """
+        from tierod.tables.plots import plot_signals
+
+        signals = list(self)[1:]
+        return plot_signals(self, expanded(names, signals, signals, "the result has no signal") or self.main_signals)
+
+    def only(self, names: Sequence[str]) -> "Result":
+        """With the time and these signals."""
+        every, columns = list(self._columns.values()), [self._columns[name] for name in ("time", *names)]
+        table = self.table if columns == every else copy_rows(self.table, columns)
+        result = Result(self.name, [self.variables[name] for name in names], table)
+        result.figures, result.provenance = self.figures, self.provenance
+        return result
+
+    @property
+    def block_rows(self) -> int:
+        return block_rows(len(self))
+
+    @property
+    def schema(self) -> "pl.Schema":
+        import polars as pl
+
+        return pl.Schema(
+            {name: pl.Float64 if each.type == "Real" else pl.Int64 for name, each in self.variables.items()}
+        )
+
+    def blocks(self) -> Iterator[Array]:
+        """The table in pieces of a few megabytes, each with a row for each signal."""
+        return (np.ascontiguousarray(block.T) for block in blocks(self.table))
+
+    def frames(self) -> "Iterator[pl.DataFrame]":
+        """The same pieces as data frames."""
+        import polars as pl
+
+        return (pl.DataFrame(dict(zip(self, block, strict=True))).cast(self.schema) for block in self.blocks())
+
+    def extremes(self) -> dict[str, tuple[float, float]]:
+        """Each signal's least and greatest value."""
+        ends = np.array([(block.min(axis=1), block.max(axis=1)) for block in self.blocks()])
+        return dict(zip(self, zip(ends[:, 0].min(axis=0), ends[:, 1].max(axis=0), strict=True), strict=True))
+
+    def to_frame(self) -> "pl.DataFrame":
+        """A polars data frame."""
+        import polars as pl
+
+        return pl.concat(self.frames())
+
+    def to_pandas(self) -> Any:
+        """A pandas data frame, with the units in its `attrs`."""
+        frame = import_module("pandas").DataFrame(
+            {
+                name: self[name].astype(float if each.type == "Real" else np.int64)
+                for name, each in self.variables.items()
+            }
+        )
+        frame.attrs["units"] = self.units
+        return frame
+
+
+class Failed(RunError):
+    """An FMU ended the run. `result` has the rows up to then."""
+
+    def __init__(self, message: str, result: Result) -> None:
+        super().__init__(message)
+        self.result = result
+
+
+class Interrupted(Portable, KeyboardInterrupt):
+    """Ctrl-C ended the run. `result` has the rows up to then."""
+
+    def __init__(self, message: str, result: Result) -> None:
+        super().__init__(message)
+        self.result = result
+
+
+def signal_unit(name: str, unit: str, provenance: Mapping[str, Any]) -> Unit:
+    """Of a result's signal. The provenance tells what angle a steering of 1 was."""
+    return Unit(unit or "1", full_angle=provenance.get("full_lock", {}).get(name))

@@ -1,0 +1,45 @@
+"""Result files. They are written block by block, so a long result needs no more memory than a short one."""
+
+from os import PathLike
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+
+from tierod import files
+from tierod.forks import uses_polars
+from tierod.tables.frames import as_text
+from tierod.tables.result import Result
+
+SUFFIXES = (".csv", ".parquet", ".mat")
+
+
+@uses_polars
+def save_result(result: Result, path: str | PathLike[str], units: bool = False) -> None:
+    """Every number is kept exactly. With `units`, a CSV's header has them, as in `yaw_rate [rad/s]`."""
+    from tierod.tables.mat import write_mat
+    from tierod.tables.parquet import write_parquet
+
+    files.check_destination(path, *SUFFIXES)
+    suffix = Path(path).suffix.lower()
+    with files.replacing(Path(path)) as scratch, scratch.open("wb") as file:
+        if suffix == ".csv":
+            _write_csv(result, units, file)
+        else:
+            (write_mat if suffix == ".mat" else write_parquet)(result, _about(result), file)
+
+
+def _about(result: Result) -> dict[str, Any]:
+    return {
+        "name": result.name,
+        "units": result.units,
+        "types": {name: each.type for name, each in result.variables.items() if each.type != "Real"},
+        "figures": {name: [np.asarray(value).tolist(), unit] for name, (value, unit) in result.figures.items()},
+        "provenance": result.provenance,
+    }
+
+
+def _write_csv(result: Result, units: bool, file: BinaryIO) -> None:
+    titles = {name: as_text(f"{name} [{unit or '-'}]" if units else name) for name, unit in result.units.items()}
+    for number, frame in enumerate(result.frames()):
+        frame.rename(titles).write_csv(file, include_header=not number)

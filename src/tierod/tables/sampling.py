@@ -1,0 +1,82 @@
+"""Whether a signal's rows can be what they seem: each at its true time, and none missing."""
+
+import numpy as np
+
+from tierod.arrays import Array
+from tierod.errors import InputError
+from tierod.tables.columns import Column
+
+# A step of more than this many periods is a dropout. Solvers lengthen their steps by no more than ten times.
+DROPOUT = 10.5
+FEWEST_STEPS = 12  # A shorter table is a list of breakpoints, and has no period.
+MOST_ROWS_AT_AN_EVENT = 3  # Before it, after it, and a regular row at the same time.
+LATE = 0.5  # s. Channels of one log start and end within this of each other.
+
+
+def check_sampling(time: Array, column: Column, owner: str) -> None:
+    steps = np.diff(time)
+    if not steps.all():
+        _check_repeated_times(time, steps, column, owner)
+    if (row := _first_dropout(steps, column.values)) is not None:
+        raise InputError(f"{owner}, {column.where(row + 1)}: {_missing(time[row], time[row + 1], period(steps))}")
+
+
+def check_covers(time: Array, whole: Array, column: Column, owner: str) -> None:
+    """A channel with a clock of its own must not start long after the others, or end long before them."""
+    if usual := period(np.diff(time)):
+        for row, start, stop in ((0, whole[0], time[0]), (len(time) - 1, time[-1], whole[-1])):
+            if stop - start > max(DROPOUT * usual, LATE):
+                raise InputError(f"{owner}, {column.where(row)}: {_missing(start, stop, usual)}")
+
+
+def period(steps: Array) -> float:
+    """The usual time between a logger's rows, or 0 for rows that keep to none."""
+    steps = steps[steps > 0]
+    if len(steps) < FEWEST_STEPS:
+        return 0.0
+    usual, long = np.quantile(steps, [0.5, 0.9], method="lower")
+    return float(usual) if long < 3 * usual else 0.0
+
+
+def _missing(start: float, stop: float, usual: float) -> str:
+    return f"there is a gap from {start:.10g} s to {stop:.10g} s, in a signal that has a row every {usual:.3g} s"
+
+
+def _first_dropout(steps: Array, values: Array) -> int | None:
+    if not steps.any() or steps.max() < DROPOUT * steps.min() or not (usual := period(steps)):
+        return None
+    is_long = steps > DROPOUT * usual
+    first, last = np.flatnonzero(~is_long)[[0, -1]]
+    for row in np.flatnonzero(is_long).tolist():
+        # A solver comes to a long step by way of shorter ones.
+        has_grown = steps[row] <= DROPOUT * steps[max(row - 5, 0) : row].max(initial=0)
+        # Before and after its steady rows, a table may have breakpoints, or hold its value.
+        outer_steps = first if row < first else len(steps) - 1 - last if row > last else 0
+        is_breakpoint = outer_steps > 1 or (outer_steps == 1 and values[row] == values[row + 1])
+        if not (has_grown or is_breakpoint):
+            return int(row)
+    return None
+
+
+def _check_repeated_times(time: Array, steps: Array, column: Column, owner: str) -> None:
+    """Two rows at one time make a jump. A clock with too few digits repeats its times too, and must not pass."""
+    firsts = np.flatnonzero(np.append(True, steps > 0))
+    counts = np.diff(firsts, append=len(time))
+    moves = np.sign(np.diff(column.values))
+    jumps = (steps == 0) & (np.abs(moves) == 1)
+    changes = np.add.reduceat(np.append(jumps, False).astype(int), firsts)
+    # A jump that goes on in the direction of the rows before and after it is a part of one smooth movement.
+    smooth = 1 + np.flatnonzero(jumps[1:-1] & (moves[1:-1] == moves[:-2]) & (moves[1:-1] == moves[2:]))
+    if len(firsts) == 1 or np.median(counts) > MOST_ROWS_AT_AN_EVENT:
+        worst = int(counts.argmax())
+    elif changes.max() >= MOST_ROWS_AT_AN_EVENT:
+        worst = int(changes.argmax())
+    elif len(smooth) >= max(3, jumps.sum() / 2, len(firsts) / 20):
+        worst = int(np.searchsorted(firsts, smooth[0], "right")) - 1
+    else:
+        return
+    first, last = int(firsts[worst]), int(firsts[worst] + counts[worst]) - 1
+    raise InputError(
+        f"{owner}, {column.place(first)} to {column.where(last)}: these {counts[worst]} rows all have the time"
+        f" {time[first]:.10g} s, so the clock stands still or has too few digits"
+    )

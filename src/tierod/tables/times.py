@@ -1,0 +1,115 @@
+"""Which column of a table is its time, and that column in seconds."""
+
+import re
+from collections.abc import Mapping
+
+import numpy as np
+
+from tierod.arrays import Array
+from tierod.errors import InputError
+from tierod.tables.columns import Column
+from tierod.tables.sampling import DROPOUT
+from tierod.tables.titles import endings, plain, unit_in_name
+from tierod.text import some
+from tierod.units import Unit, conversion, suits
+
+EPOCH = 1e8  # A clock that starts later, in seconds, tells the date.
+DAY = 86400
+SECOND = Unit("s")
+PACKED = "HHMMSS"  # The unit of a clock that writes 10:15:58.5 as 101558.5.
+_TIME = re.compile(r"(?:(?:elapsed|sim|simulation)_?)?(?:time(?:_?stamps?)?|t|zeit(?:stempel)?|时间戳?)")
+
+
+def is_time(name: str) -> bool:
+    if not _TIME.match(plain(name)):
+        return False
+    return bool(_TIME.fullmatch(plain(name))) or any(
+        _TIME.fullmatch(plain(stem)) and suits(Unit(unit), SECOND) for stem, unit in endings(name)
+    )
+
+
+def time_column(columns: Mapping[str, Column], owner: str) -> str:
+    if "time" in columns:
+        return "time"
+    first = next(iter(columns))
+    found = [name for name in columns if plain(name) == "time"] or [name for name in columns if is_time(name)]
+    found = found or [first] * (columns[first].unit in ("s", "ms"))
+    if len(found) != 1:
+        problem = "several columns that may be the time" if found else "no column called time"
+        raise InputError(f"{owner} has {problem}: choose one of {some(found or columns)} with --column time=NAME")
+    return found[0]
+
+
+def in_seconds(name: str, clock: Column, owner: str) -> tuple[Array, bool]:
+    """The times, and whether the table says what they are in."""
+    values = clock.check(owner)
+    try:
+        unit = clock.unit or unit_in_name(name, SECOND)
+        if PACKED in f"{name} {unit}".upper() or (unit in ("", "s") and _looks_packed(values)):
+            return _unpacked(values), True
+        if ":" in unit:  # Cells such as 10:15 were read as minutes and seconds.
+            unit = "min" if unit.lower().endswith("h:mm") else "s"
+        factor = conversion(Unit(unit or "s"), SECOND, strict=True)[0]
+    except InputError as error:
+        raise InputError(f"{owner}, column '{clock.title}': {error}") from error
+    if not unit and abs(values[0]) > 100 * 10**9:  # As seconds since 1970, that is thousands of years ahead.
+        raise InputError(f"{owner}: {_not_seconds(clock.title, 'ms')}")
+    # A division gives 9 ms as the 0.009 that a file in seconds has.
+    per_second = round(1 / factor) if factor < 1 else 1 / factor
+    if abs(values[0]) * factor > EPOCH:
+        return np.asarray(np.round((values - values[0]) / per_second, 6)), True
+    return values if factor == 1 else values / per_second, bool(unit)
+
+
+def increasing(clock: Column, seconds: Array, owner: str) -> Array:
+    if (back := seconds[1:] < seconds[:-1]).any():
+        row = int(back.argmax()) + 1
+        change = f"from {seconds[row - 1]:.10g} s to {seconds[row]:.10g} s"
+        raise InputError(f"{owner}, {clock.where(row)}: the time runs backwards, {change}")
+    return seconds
+
+
+def check_plausible(time: Array, title: str, owner: str) -> None:
+    """A log's clock with no unit is taken for seconds, unless no logger would then have such a rate."""
+    if len(time) < 20:
+        return
+    step = float(np.median(np.diff(time)))
+    in_days = 0 < step < 2 / DAY and time[0] > time[-1] - time[0]  # As a spreadsheet keeps dates and times.
+    if step >= 2 or in_days:
+        unit = "d" if in_days else "ms"
+        raise InputError(f"{owner} has rows {step:.3g} apart, so {_not_seconds(title, unit, 'may not')}")
+
+
+def from_first_row(times_of_day: Array) -> Array:
+    """Seconds of the day as seconds from the first row, also over midnight."""
+    midnights = np.cumsum(np.diff(times_of_day, prepend=times_of_day[0]) < 3600 - DAY)
+    return np.asarray(np.round(times_of_day - times_of_day[0] + DAY * midnights, 9))
+
+
+def _not_seconds(title: str, likely: str, verb: str = "cannot") -> str:
+    return f"'{title}' {verb} be in seconds: give its unit, as in --column 'time={title} [{likely}]'"
+
+
+def _fields(packed: Array) -> tuple[Array, Array, Array]:
+    return packed // 10000, packed // 100 % 100, packed % 100
+
+
+def _is_time_of_day(packed: Array) -> Array:
+    hours, minutes, seconds = _fields(packed)
+    return np.asarray((packed >= 0) & (hours < 24) & (minutes < 60) & (seconds < 60))
+
+
+def _unpacked(packed: Array) -> Array:
+    if not (valid := _is_time_of_day(packed)).all():
+        raise InputError(f"{packed[valid.argmin()]:.10g} is not a time of day as {PACKED}")
+    hours, minutes, seconds = _fields(packed)
+    return from_first_row(3600 * hours + 60 * minutes + seconds)
+
+
+def _looks_packed(values: Array) -> bool:
+    """Such a clock leaps by 40 at each full minute, and is steady once it is unpacked."""
+    if len(values) < 3 or np.abs(np.diff(values)).max() < 40 or not _is_time_of_day(values).all():
+        return False
+    steps = np.diff(_unpacked(values))
+    usual = np.median(steps)
+    return bool(0 < usual <= 1 and steps.min() >= 0 and steps.max() < DROPOUT * usual)

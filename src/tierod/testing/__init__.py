@@ -1,0 +1,1 @@
+"""`tierod compare`, and the assertions of the pytest fixture."""

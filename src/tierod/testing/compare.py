@@ -1,0 +1,191 @@
+"""tierod compare"""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tierod import files
+from tierod.arguments import File, Names, expanded, listed
+from tierod.arrays import Array
+from tierod.command import command
+from tierod.errors import InputError
+from tierod.model.variable import Variable
+from tierod.tables.columns import Column
+from tierod.tables.result import signal_unit
+from tierod.tables.sampling import check_sampling
+from tierod.tables.signals import SignalTable, as_table
+from tierod.tables.titles import plain, stated_unit
+from tierod.testing.band import Pairing, Series
+from tierod.testing.comparison import Comparison, SignalOutcome, overhang
+from tierod.text import some
+from tierod.units import Unit, conversion, suits
+from tierod.values import Quantity, as_quantity, coerce
+
+Tolerances = float | str | Mapping[str, float | str] | None
+
+TOLERANCE = "0.1%"
+NOISE = 1e-12  # The narrowest band that a percentage gives, for signals that are zero but for rounding.
+
+
+@command
+def compare(
+    result: Any,
+    reference: Any,
+    *,
+    tolerance: Tolerances = None,
+    time_tolerance: Tolerances = None,
+    signal: Names = None,
+    report: File | None = None,
+) -> Comparison:
+    """Test whether a result stays in a band of value and time round a reference.
+
+    Args:
+        result: A file, a `Result` or a data frame.
+        reference: The same.
+        tolerance: One value, or values by name or pattern: `{"*": "1%", "yaw_rate": "0.2deg/s"}`. A percentage is of
+            the range of the reference's signal (default: 0.1%).
+        time_tolerance: How early or late a signal may be (default: 0, or one step if the rows' times differ).
+        signal: The signals to compare, with wildcards if wanted (default: all of the reference).
+
+    Returns:
+        The outcome, which is true if every signal stays in its band, and prints as a summary.
+    """
+    files.check_destination(report, ".html")
+    ours, theirs = _table(result, "the result"), _table(reference, "the reference")
+    names, partners = chosen(signal, theirs.signals, theirs.name), _partners(ours, theirs)
+    if not partners:
+        both = f"one has {some(ours.signals, 5)}, and the other {some(theirs.signals, 5)}"
+        raise InputError(f"{ours.name} and {theirs.name} have no signal in common: {both}")
+    tolerance = _by_pattern(tolerance)
+    if signal and len(names) == 1 and "*" in tolerance:
+        tolerance[names[0]] = _by_signal(tolerance, theirs)[names[0]]
+        del tolerance["*"]
+    if (every := as_quantity(tolerance.get("*", 0), "the tolerance")).number > 0 and not every.unit:
+        number = f"{every.number:g}"
+        raise InputError(
+            f"a tolerance of {number} for every signal is ambiguous: give a share of each signal's range, as in "
+            f"{every.number * 100:g}%, or a signal's name, as in {names[0]}={number}"
+        )
+    widths, reaches = _by_signal(tolerance, theirs), _by_signal(time_tolerance, theirs)
+
+    verdicts, problems, notes, pairings = {}, list[str](), list[str](), dict[Any, Pairing]()
+    for name in names:
+        wanted = Series(theirs.clocks[name], theirs.signals[name].values)
+        if name not in partners:
+            verdicts[name] = SignalOutcome(
+                name, theirs.signals[name].unit, None, wanted, problem="is not in the result"
+            )
+            continue
+        column, time = ours.signals[partners[name]], ours.clocks[partners[name]]
+        full_angle = _full_angle(ours, partners[name]) or _full_angle(theirs, name)
+        values, unit = _converted(column, theirs.signals[name], full_angle)
+        for table, each, clock in ((ours, column, time), (theirs, theirs.signals[name], wanted.time)):
+            check_sampling(clock, each, table.name)
+            if each.fault:
+                each.check(table.name)  # Text in a cell is bad input, whereas NaN is a finding.
+        reach = _amount(reaches[name], Unit("s"), f"the time tolerance of {name}") if name in reaches else None
+        if (key := (id(time), id(wanted.time), reach)) not in pairings:
+            pairings[key] = Pairing(np.ascontiguousarray(time), np.ascontiguousarray(wanted.time), reach)
+            spans = f"the result covers {_span(time)}, and the reference {_span(wanted.time)}"
+            if overhang(wanted.time, time, reach or 0):
+                problems.append(spans)
+            elif overhang(time, wanted.time, reach or 0):
+                notes.append(spans + ", so the rest is not checked")
+        width = _width(widths.get(name, TOLERANCE), wanted.values, _sharing(unit, full_angle), name)
+        verdicts[name] = SignalOutcome(name, unit, Series(time, values), wanted, width).judge(pairings[key])
+        if verdicts[name].problem and not pairings[key].alike:
+            notes.append("the rows are at different times, and a peak that lies between the other's rows counts too")
+        if verdicts[name].problem and not column.unit and unit not in ("", "1"):
+            notes.append(f"{ours.name} states no units, so it is taken to be in those of the reference")
+    if not signal and (extra := sorted(ours.signals.keys() - partners.values())):
+        notes.append(f"the reference does not have {some(extra, 5)}")
+    comparison = Comparison(ours.name, theirs.name, verdicts, [*dict.fromkeys(problems)], [*dict.fromkeys(notes)])
+    if report:
+        from tierod.testing.page import compare_page
+
+        compare_page(comparison).save(Path(report))
+    return comparison
+
+
+def chosen(patterns: Names, names: Collection[str], owner: str) -> list[str]:
+    return expanded(listed(patterns) or ["*"], names, names, f"{owner} has no signal")
+
+
+def _table(source: Any, role: str) -> SignalTable:
+    return (
+        as_table(source) if isinstance(source, str | PathLike | SignalTable) else replace(as_table(source), name=role)
+    )
+
+
+def _partners(ours: SignalTable, theirs: SignalTable) -> dict[str, str]:
+    """The result's name for each signal of the reference. A log's `Yaw Rate` is `yaw_rate`, if nothing else may be."""
+    spellings = defaultdict(list)
+    for name in ours.signals.keys() - theirs.signals.keys():
+        spellings[plain(name)].append(name)
+    found = {name: [name] if name in ours.signals else spellings[plain(name)] for name in theirs.signals}
+    return {name: each[0] for name, each in found.items() if len(each) == 1}
+
+
+def _by_pattern(given: Tolerances) -> dict[str, float | str]:
+    return dict(given) if isinstance(given, Mapping) else {} if given is None else {"*": given}
+
+
+def _by_signal(given: Tolerances, table: SignalTable) -> dict[str, float | str]:
+    """A name beats a pattern, and a longer pattern a shorter one."""
+    values = _by_pattern(given)
+    patterns = sorted(values, key=lambda pattern: (pattern in table.signals, len(pattern)))
+    return {name: values[pattern] for pattern in patterns for name in chosen(pattern, table.signals, table.name)}
+
+
+def _width(given: float | str, reference: Array, unit: Unit, name: str) -> float:
+    what = f"the tolerance of {name}"
+    quantity = as_quantity(given, what)
+    if quantity.unit and quantity.unit.name == "%":
+        share, values = _amount(quantity.number, unit, what) / 100, reference[np.isfinite(reference)]
+        low, high = (values.min(), values.max()) if len(values) else (0, 0)
+        # A constant has no range to take a share of.
+        size = high - low if high - low > 1e-6 * abs(high) else abs(high)
+        return share and max(float(share * size), NOISE)
+    if quantity.unit and not (unit.name or unit.full_angle):
+        raise InputError(f"{what} is in {quantity.unit.name}, but neither table states its unit: give a plain number")
+    return _amount(quantity, unit, what)
+
+
+def _amount(given: float | str | Quantity, unit: Unit, what: str) -> float:
+    """A difference, which a unit's offset does not change: 1 degC is 1 K."""
+    quantity, variable = as_quantity(given, what), Variable(what, "parameter")
+    if quantity.number < 0:
+        raise InputError(f"{what} is {quantity.number:g}, but must not be negative")
+    return float(coerce(quantity, variable, unit)) - float(coerce(replace(quantity, number=0), variable, unit))
+
+
+def _full_angle(table: SignalTable, name: str) -> float | None:
+    return signal_unit(name, "", table.about.get("provenance", {})).full_angle
+
+
+def _sharing(unit: str, full_angle: float | None) -> Unit:
+    """A steering of 1 stands for the angle of full lock."""
+    return replace(stated_unit(unit), full_angle=full_angle if unit in ("", "1") else None)
+
+
+def _converted(ours: Column, theirs: Column, full_angle: float | None) -> tuple[Array, str]:
+    """Our values in their unit, and its name."""
+    if not (ours.unit and theirs.unit):
+        return ours.values, theirs.unit or ours.unit
+    try:
+        given, wanted = _sharing(ours.unit, full_angle), _sharing(theirs.unit, full_angle)
+        if "1" in (given.name, wanted.name) and not (suits(given, wanted) and suits(wanted, given)):
+            raise InputError(f"{given.name} cannot be converted to {wanted.name}")
+        factor, offset = conversion(given, wanted)
+    except InputError as error:
+        raise InputError(f"{theirs.title}: {error}") from error
+    return ours.values if (factor, offset) == (1, 0) else ours.values * factor + offset, theirs.unit
+
+
+def _span(time: Array) -> str:
+    return f"{time[0]:.9g} to {time[-1]:.9g} s"

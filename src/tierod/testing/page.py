@@ -1,0 +1,53 @@
+"""The page that shows each signal of a result in the band round its reference."""
+
+from math import isfinite
+
+from tierod.report.page import MOST_BUCKETS, Page, Plot, Section, Trace
+from tierod.tables.plots import peaks
+from tierod.testing.band import Pairing, Series, band
+from tierod.testing.comparison import MOST_LINES, Comparison, SignalOutcome
+
+LEGEND = ["reference, with its band", "result"]
+MOST_PLOTS = 200
+
+
+def compare_page(comparison: Comparison) -> Page:
+    failures = comparison.failures
+    sections = [Section(each.name, f"It {each.problem}.", plots=_in_detail(each)) for each in failures[:MOST_LINES]]
+    passed = [each for each in comparison.signals.values() if each.passed]
+    for title, verdicts in {"Failed later": failures[MOST_LINES:], "Passed": passed}.items():
+        if verdicts:
+            count = f"The first {MOST_PLOTS} of {len(verdicts)}." if len(verdicts) > MOST_PLOTS else ""
+            sections.append(Section(title, count, plots=[_in_band(each) for each in verdicts[:MOST_PLOTS]]))
+    text = "; ".join([comparison.summary, *comparison.problems, *comparison.notes])
+    return Page("Match" if comparison else "Mismatch", text, sections=sections, legend=LEGEND)
+
+
+def _in_band(verdict: SignalOutcome, wide: bool = False) -> Plot:
+    traces, meaning = [Trace(*verdict.reference, LEGEND[0], colour=0)], verdict.problem
+    if isfinite(verdict.deviation):
+        kept = peaks(verdict.reference.values, buckets=MOST_BUCKETS)
+        outline = Series(verdict.reference.time[kept], verdict.reference.values[kept])
+        traces[:0] = _shaded(*band(outline, verdict.tolerance, verdict.time_tolerance))
+        meaning = f"Off by {verdict.deviation:.3g}, in a band of {verdict.band}"
+    if verdict.result:
+        traces.append(Trace(*verdict.result, LEGEND[1], colour=1))
+    return Plot(verdict.name, traces, verdict.unit, meaning, wide=wide)
+
+
+def _in_detail(verdict: SignalOutcome) -> list[Plot]:
+    """A narrow band is lost in the signal's own plot, so the deviation gets one too."""
+    if not verdict.result or not isfinite(verdict.deviation):
+        return [_in_band(verdict, wide=True)]
+    pairing = Pairing(verdict.result.time, verdict.reference.time, verdict.time_tolerance)
+    deviation = pairing.deviation(verdict.result.values, verdict.reference.values)
+    ends = deviation.time[[0, -1]]
+    traces = _shaded(*band(Series(ends, 0 * ends), verdict.tolerance, 0))
+    traces.append(Trace(*deviation, LEGEND[1], colour=1))
+    traces.append(Trace([verdict.worst_time], [verdict.deviation], style="points", colour=4))
+    meaning = "The result less the reference" + ", after the best shift in time" * (verdict.time_tolerance > 0)
+    return [_in_band(verdict, wide=True), Plot("Deviation", traces, verdict.unit, meaning, wide=True)]
+
+
+def _shaded(floor: Series, ceiling: Series) -> list[Trace]:
+    return [Trace(*floor, style="floor", colour=0), Trace(*ceiling, style="ceiling", colour=0)]

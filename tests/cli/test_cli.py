@@ -1,0 +1,153 @@
+import json
+import os
+import re
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import tierod
+from support import cli, probes
+from tierod.cli import main
+from tierod.tables.plots import peaks
+
+
+@pytest.fixture
+def command(monkeypatch, capsys):
+    """Runs the command line in this process, and gives its status, output and errors."""
+
+    def run(line):
+        monkeypatch.setattr(sys, "argv", ["tierod", *line.split()])
+        with pytest.raises(SystemExit) as ended:
+            main()
+        return ended.value.code, *capsys.readouterr()
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("run rack_pinon_car", "the nearest is 'rack_pinion_car'"),
+        ("build rackpinion", "the nearest is 'RackPinion'"),
+        ("pack rack_pinion", "the nearest is 'rack_pinion_car'"),
+        ("build RackPinion Nothing --platform host", "'Nothing'"),
+        ("build RackPinion RackPinion", "both become"),
+        ("build RackPinion --platform win46", "the nearest is 'win64'"),
+        ("build RackPinion --backend pyton", "the nearest is 'python'"),
+        ("build RackPinion --set rack_mas=1", "the nearest is 'rack_mass'"),
+        ("build RackPinion --set comand=angle", "the nearest is 'command'"),
+        ("build RackPinion --set command=angel", "the nearest is 'angle'"),
+        ("build RackPinion --set pinion_radius=0", "must not be zero"),
+        ("build RackPinion --set link_travel=1", "computed"),
+        ("build RackPinion --set rack_mass", "NAME=VALUE"),
+        ("build LateralDynamics --set axles=9", "axles is 9, but must be at least 2 and at most 8"),
+        ("build LateralDynamics --set axles=2.5", "whole number"),
+        ("build LateralDynamics --set axle_position=1,2,3", "in brackets"),
+        ("build LateralDynamics --set axle_position=[1,2]", "does not have 2 elements"),
+        ("build BrakeSimple --set max_torque=2Nm/deg", "it is in N.m"),
+        ("build missing.json", "cannot read missing.json"),
+        ("run missing.fmu", "missing.fmu"),
+        ("run missing.ssp", "missing.ssp"),
+        ("run rack_pinion_car --parameters missing.ssv", "cannot read missing.ssv"),
+        ("run rack_pinion_car --set vehicle.mas=1", "the nearest is 'vehicle.mass'"),
+        ("run rack_pinion_car --set vehicel.mass=1", "the nearest is 'vehicle.mass'"),
+        ("run rack_pinion_car --set mass=1", "the nearest is 'vehicle.mass'"),
+        ("run rack_pinion_car --set vehicle.mass=0", "vehicle.mass is 0, but must be above 0 kg"),
+        ("run rack_pinion_car --set vehicle.mass=nan", "must be a number"),
+        ("run rack_pinion_car --set vehicle.mass=1,5", "must be a number"),
+        ("run rack_pinion_car --set vehicle.mass=3m", "vehicle.mass: m cannot be converted to kg"),
+        ("run rack_pinion_car --set vehicle.mass=3stones_x", "not a unit"),
+        ("run rack_pinion_car --set manoeuvre.brake_command=5deg", "it has no unit"),
+        ("run rack_pinion_car --set vehicle.speed=3", "connected to manoeuvre.vehicle_speed"),
+        ("run rack_pinion_car --step fine", "'fine' is not a valid float"),
+        ("run rack_pinion_car --stop-tim 1", "--stop-time"),
+        ("run rack_pinion_car --step 0", "the step is 0 s"),
+        ("run rack_pinion_car --stop-time -1", "the stop time is -1 s"),
+        ("run rack_pinion_car --stop-time 1e30", "limit"),
+        ("run rack_pinion_car --master jakobi", "the nearest is 'jacobi'"),
+        ("run rack_pinion_car --master fmpy --stop-time 0.0105", "equal steps"),
+        ("run rack_pinion_car --report .", "must end in .html"),
+    ],
+)
+def test_bad_input_gets_one_sentence_and_leaves_nothing(command, line, words):
+    status, printed, errors = command(line + " -o run.csv" * line.startswith("run"))
+    assert (status, printed, len(errors.splitlines())) == (2, "", 1)
+    assert words in errors
+    assert list(Path().iterdir()) == []
+
+
+@pytest.mark.parametrize("suffix", ["fmu", "ssp", "ssd", "json", "py"])
+def test_a_file_of_junk_is_named(command, suffix):
+    Path(f"junk.{suffix}").write_bytes(bytes(range(1, 256)))
+    status, _, errors = command(f"run junk.{suffix}")
+    assert (status, f"junk.{suffix}" in errors) == (2, True)
+
+
+def test_run_writes_an_exact_result_and_a_page():
+    done = cli("run", "rack_pinion_car", "-o", "out/run.csv", "--report", "run.html", "--set", "manoeuvre.speed=70km/h")
+    assert (done.returncode, done.stderr) == (0, "")
+    assert "Failed" not in done.stdout
+    expected = tierod.run("rack_pinion_car", set={"manoeuvre.speed": "70 km/h"})
+    assert Path("out/run.csv").read_text().startswith("time,yaw_rate,lateral_acceleration,sideslip,")
+    assert (np.loadtxt("out/run.csv", delimiter=",", skiprows=1) == expected.table).all()
+    page = Path("run.html").read_text(encoding="utf-8")
+    assert page.count('<div class="plot">') == len(expected) - 1
+    assert not re.search(r"<script[^>]*src=", page[page.index("<body>") :])
+
+
+def test_names_stay_text_in_pages_and_spreadsheets():
+    from support.systems import component, ssd
+
+    tierod.run(ssd([component("=1+&lt;/script&gt;&lt;b&gt;", "Gain")]), output="run.csv", report="run.html")
+    assert Path("run.csv").read_text().startswith("time,'=1+</script><b>.y\n")
+    assert "</script><b>" not in Path("run.html").read_text(encoding="utf-8")
+
+
+def test_a_plot_of_a_long_run_keeps_every_peak():
+    values = np.random.default_rng(0).normal(size=1_000_003)
+    kept = peaks(values)
+    assert len(kept) <= 2002
+    assert {0, len(values) - 1, values.argmax(), values.argmin()} <= set(kept)
+
+
+def test_list_and_info(command):
+    assert all(name in command("list")[1] for name in ("RackPinion", "LateralDynamics", "rack_pinion_car"))
+    assert re.search(r"axle_position_4 +m ", command("info LateralDynamics --set axles=4")[1])
+    system = json.loads(cli("info", "rack_pinion_car", "--json").stdout)
+    assert {"system": "", "start": "load.link_force", "end": "gear.link_force"} in system["connections"]
+    (fmu,) = tierod.build(probes.Discrete, platform="host")
+    assert [each["start"] for each in tierod.info(fmu)["variables"]] == ["green", True, 3, False, None, None]
+
+
+@pytest.mark.parametrize("target", ["rack_pinion_car", "Manoeuvre"])
+def test_the_template_gives_back_its_values(command, target):
+    prefix = "manoeuvre." * (target != "Manoeuvre")
+    assert command(f"info {target} -o all.ssv --set {prefix}shape=sine --set {prefix}start_time=0")[0] == 0
+    expected = tierod.run(target, set={f"{prefix}shape": "sine", f"{prefix}start_time": 0})
+    assert (tierod.run(target, parameters="all.ssv").table == expected.table).all()
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs a pseudo-terminal")
+def test_a_long_run_shows_progress_and_stops_at_ctrl_c():
+    import pty
+
+    terminal, other_end = pty.openpty()
+    line = "run LateralDynamics --stop-time 1e6 --step 1 -o run.csv"
+    process = subprocess.Popen(
+        [sys.executable, "-m", "tierod", *line.split()],
+        stderr=other_end,
+        env={**os.environ, "TERM": "xterm"},
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    os.close(other_end)
+    shown = b""
+    while b"Running LateralDynamics" not in shown:
+        shown += os.read(terminal, 4096)
+    process.send_signal(signal.SIGINT)
+    assert process.wait(60) == 130
+    os.close(terminal)
+    assert [file.name for file in Path().iterdir()] == ["run.partial.csv"]
