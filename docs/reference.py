@@ -1,16 +1,22 @@
-"""Writes the component reference from the declarations: `python -m docs.reference`."""
+"""Writes the references from the declarations and the docstrings: `python -m docs.reference`."""
 
+import inspect
+import re
 from pathlib import Path
 
 import tierod
 
-PAGE = Path(__file__).with_name("components.md")
 KINDS = {
     "option": "Option",
     "input": "Input",
     "output": "Output",
     "parameter": "Parameter",
     "calculatedParameter": "Calculated",
+}
+METHODS = {
+    "Result": ["load", "save", "plot", "to_frame", "to_pandas"],
+    "Simulation": ["set", "release", "get", "advance", "run", "save", "restore", "reset", "close"],
+    "System": ["add", "bind", "connect", "output", "write"],
 }
 
 
@@ -28,12 +34,50 @@ def section(name):
     return "\n".join([f"## {name}\n\n{found['description']}\n", heading, *map(row, variables)])
 
 
-def text():
+def components():
     names = sorted(tierod.list()["components"])
     about = "Each with its default options. `tierod info NAME --set OPTION=VALUE` shows what other options give."
     index = " · ".join(f"[{name}](#{name.lower()})" for name in names)
     return "\n\n".join(["<!-- Written by reference.py -->\n# Components", about, index, *map(section, names)]) + "\n"
 
 
+def call(name, subject, heading="##"):
+    """A docstring's "Args" become a table, and its "Example" a block of code."""
+    parameters = {key: each for key, each in inspect.signature(subject).parameters.items() if key != "self"}
+    text = re.sub(r"\n {8}(?=\w)", " ", inspect.getdoc(subject))
+    lines = [f"{heading} {name}"]
+    for title, _, body in (paragraph.partition(":\n") for paragraph in text.split("\n\n")):
+        if title == "Args":
+            meanings = dict(line.strip().split(": ", 1) for line in body.splitlines())
+            rows = (
+                f"| `{key}` | {default(parameters[key])} | {meanings[key]} |" for key in parameters if key != "self"
+            )
+            lines.append("\n".join(["| Parameter | Default | Meaning |", "|---|---|---|", *rows]))
+        elif title == "Example":
+            lines.append("```python\n" + re.sub(r"(?m)^ {4}(>>>|\.\.\.) ", "", body) + "\n```")
+        else:
+            lines.append(f"{title}: {body.strip()}" if body else title)
+    return "\n\n".join(lines)
+
+
+def default(parameter):
+    return "" if parameter.default in (parameter.empty, None) else f"`{parameter.default!r}`"
+
+
+def api():
+    sections = ["<!-- Written by reference.py -->\n# Python reference", "Each name here comes with `import tierod`."]
+    for name in sorted(tierod.__all__, key=lambda name: (name[0].isupper(), name.endswith("Error"), name)):
+        subject = getattr(tierod, name)
+        if name.endswith("Error"):
+            sections.append(f"## {name}\n\n{inspect.getdoc(subject)}")
+            continue
+        sections.append(call(name, subject))
+        sections += [call(f"{name}.{method}", getattr(subject, method), "###") for method in METHODS.get(name, ())]
+    return "\n\n".join(sections) + "\n"
+
+
+PAGES = {Path(__file__).with_name("components.md"): components, Path(__file__).with_name("api.md"): api}
+
 if __name__ == "__main__":
-    PAGE.write_text(text(), encoding="utf-8")
+    for page, text in PAGES.items():
+        page.write_text(text(), encoding="utf-8")

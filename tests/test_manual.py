@@ -1,5 +1,6 @@
 """Every command and every script that the manual shows, page by page."""
 
+import inspect
 import re
 import runpy
 import shlex
@@ -82,6 +83,12 @@ def test_links_lead_somewhere(page):
         assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings], anchor
 
 
-def test_the_component_reference_is_current():
-    reference = runpy.run_path(str(ROOT / "docs/reference.py"))
-    assert reference["PAGE"].read_text(encoding="utf-8") == reference["text"](), "run python -m docs.reference"
+def test_the_references_are_current():
+    for page, text in runpy.run_path(str(ROOT / "docs/reference.py"))["PAGES"].items():
+        assert page.read_text(encoding="utf-8") == text(), "run python -m docs.reference"
+
+
+@pytest.mark.parametrize("name", [name for name in tierod.__all__ if name.islower()] + ["Simulation", "System"])
+def test_a_public_call_describes_each_parameter(name):
+    call = getattr(tierod, name)
+    assert {*re.findall(r"^    (\w+): ", inspect.getdoc(call), re.MULTILINE)} == {*inspect.signature(call).parameters}

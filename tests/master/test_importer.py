@@ -99,6 +99,8 @@ def test_no_command_trusts_a_reset(calls):
         simulation.advance(0.01)
         simulation.reset()
         assert simulation.get("state.x") == 0
+    swept = tierod.sweep("f.fmu", vary="u=1:3:3", figure="state.x_last", stop_time=0.01, workers=1)
+    assert swept["state.x_last"] == pytest.approx([0.01, 0.02, 0.03])
     assert not calls("Reset")
 
 

@@ -41,12 +41,18 @@ static int tell(Fmu *m, const char *format, ...) {
     return fclose(log);
 }
 
-/* As in many FMUs, this leaves the state as it is. */
-API int fmi2Reset(Fmu *m) { return tell(m, "Reset"); }
+static void start(Fmu *m) {
+    Fmu fresh = {.r = {[K] = 1}, .i = {[E_IN] = 1}, .calls = m->calls};
+    memcpy(fresh.name, m->name, sizeof fresh.name);
+    *m = fresh;
+}
+
+API int fmi2Reset(Fmu *m) { return start(m), tell(m, "Reset"); }
 
 API void *fmi2Instantiate(char *name, int kind, char *guid, char *place, Callbacks *calls, int visible, int logs) {
     Fmu *m = malloc(sizeof *m);
-    *m = (Fmu){.r = {[K] = 1}, .i = {[E_IN] = 1}, .calls = *calls};
+    *m = (Fmu){.calls = *calls};
+    start(m);
     strncpy(m->name, name, sizeof m->name - 1);
     FILE *log = fopen("calls.log", "r");
     if ((tells = log != NULL)) fclose(log);

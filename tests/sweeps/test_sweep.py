@@ -14,6 +14,7 @@ import tierod
 from support import foreign, local_cluster, probes
 from support.foreign import Fault, foreign_fmu
 from tierod.loading.loader import Loader
+from tierod.sweeps import execution
 from tierod.sweeps import sweep as api
 from tierod.sweeps.designs import Levels, Span
 from tierod.sweeps.journal import journal, resume
@@ -129,11 +130,6 @@ def test_a_crash_a_hang_and_an_error_are_rows_and_the_sweep_goes_on(caplog):
     assert "hung for longer" in Path("page.html").read_text(encoding="utf-8")
 
 
-def test_an_fmu_whose_reset_keeps_its_state_gets_new_instances():
-    found = tierod.sweep(foreign_fmu("f.fmu"), vary="u=1:3:3", figure="state.x_last", workers=1)
-    assert found["state.x_last"] == pytest.approx([1, 2, 3])
-
-
 def test_a_fatal_error_spoils_no_later_run(monkeypatch):
     compile_library = foreign.compile_library
 
@@ -225,7 +221,7 @@ def test_a_cluster_gets_the_fmus_and_outlives_a_killed_worker(monkeypatch, tmp_p
                 killed[0].kill()
 
         (unpacked := tmp_path / "client").mkdir()
-        monkeypatch.setattr(api, "workspace", contextmanager(lambda: iter([unpacked])))
+        monkeypatch.setattr("tempfile.tempdir", str(unpacked))
         with watching(monkeypatch, kill_midway):
             found = tierod.sweep(file, vary="k=1:60:60", set={"u": 2}, time_limit=60, cluster=cluster.scheduler_address)
     assert not killed[0].is_running()

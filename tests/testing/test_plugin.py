@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import tierod
-from tierod.testing.fixture import Runner
+from tierod.testing.fixture import SystemRunner
 
 pytest_plugins = ["pytester"]
 
@@ -123,7 +123,7 @@ def test_the_plugin_loads_nothing_until_it_is_used():
 
 @pytest.fixture(scope="module")
 def step():
-    return Runner(Path(), "step")("rack_pinion_car", manoeuvre="step_steer")
+    return SystemRunner(Path(), "step")("rack_pinion_car", manoeuvre="step_steer")
 
 
 def test_figures_and_signals_within_their_limits(step):

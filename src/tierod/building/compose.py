@@ -49,7 +49,11 @@ class _Part:
 class System(Design):
     """A system composed in Python. Any call that takes a system's file takes it too.
 
-    Its step is by default 1 ms, or the shortest that one of its components asks for.
+    Args:
+        name: The system's name.
+        description: What it is, for reports and packages.
+        stop_time: Its own stop time in seconds (default: 1).
+        step: Its own step in seconds (default: 1 ms, or the shortest that one of its components asks for).
     """
 
     def __init__(
@@ -61,7 +65,13 @@ class System(Design):
         self._own: dict[str, Connector] = {}
 
     def add(self, name: str, source: Target, /, **settings: Any) -> None:
-        """A component or an FMU, with its options and start values. Add them in the order that signals flow."""
+        """Add a component. Add them in the order in which the signals flow.
+
+        Args:
+            name: Its name in the system, without a dot.
+            source: A component by name or class, or a .json, .py or .fmu file.
+            settings: Its options and start values.
+        """
         if name in self._parts or not name or "." in name:
             raise InputError(f"a component needs a name of its own, without a dot, and '{name}' is none")
         if path := fmu_path(source):
@@ -88,14 +98,23 @@ class System(Design):
             raise
 
     def bind(self, name: str, value: Any) -> None:
-        """Give "component.variable" a start value, with a unit if wanted."""
+        """Give a variable a start value.
+
+        Args:
+            name: "component.variable".
+            value: With a unit if wanted.
+        """
         self._bind(self._owner(name), {name.partition(".")[2]: value})
 
     def connect(self, source: str, target: str, *, factor: float = 1.0, offset: float = 0.0) -> None:
-        """Feed "component.input" from "component.output". Units convert first, and then factor and offset apply.
+        """Feed an input from an output. Given two components, feed each free input from the output of the same name.
 
-        Between dimensions, as from a command to a pressure, the factor takes the place of the conversion.
-        Given two components, it feeds each free input of the second from the first's output of the same name.
+        Args:
+            source: "component.output", or a component.
+            target: "component.input", or a component.
+            factor: Applies after the units are converted. Between dimensions, as from a command to a pressure, it takes
+                the place of the conversion.
+            offset: Is added last, in the target's unit.
         """
         if source in self._parts and target in self._parts:
             shared = [name for name in self._named(target, "input") if name in self._named(source, "output")]
@@ -115,13 +134,24 @@ class System(Design):
         self._feed(end, Connection(*start, *end, converts, scale))
 
     def output(self, source: str, name: str = "") -> None:
-        """Make "component.output" an output of the system, by default under its own name."""
+        """Make a component's output one of the system's own.
+
+        Args:
+            source: "component.output".
+            name: Its name as the system's (default: its own).
+        """
         start = self._port(source, "output")
         self._feed(Port("", name or start.name), Connection(*start, None, name or start.name))
         self._own[name or start.name] = connector_of(name or start.name, *self._typed(start))
 
     def write(self, destination: File, *, platform: Names = None) -> Path:
-        """As an .ssp package of built FMUs, or else as a folder of files to edit, none of which may exist yet."""
+        """Write the system, and return its .ssp or .ssd file.
+
+        Args:
+            destination: An .ssp file for a package of built FMUs, or else a folder for files to edit. None of those
+                may exist yet.
+            platform: The platforms that a package is built for (default: all the usual ones).
+        """
         if Path(destination).suffix.lower() == ".ssp":
             return pack(self, output=destination, platform=platform)
         content, recipes = system_files(self.structure, "parameters.ssv"), {}

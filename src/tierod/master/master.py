@@ -60,7 +60,11 @@ class Master:
         return self._clock.time
 
     def reset(self, values: Mapping[str, Any] | None = None) -> None:
-        """Go back to the start. `values` changes parameters and inputs for this run only."""
+        """Go back to the start.
+
+        Args:
+            values: Parameters and inputs to change, for this run only.
+        """
         self.start(self.network.with_starts(values or {}), self.stop_time)
 
     def start(self, network: Network, stop_time: float | None) -> None:
@@ -84,7 +88,11 @@ class Master:
         self._go_on()
 
     def get(self, name: str) -> Any:
-        """The present value of any variable."""
+        """Return a variable's present value.
+
+        Args:
+            name: Any variable, as "component.variable" in a system.
+        """
         if name in self._memory.recorded:
             return self.network.signals[name].variable.cast(self._memory.slots.item(self._memory.recorded[name]))
         self._check_open()
@@ -99,7 +107,11 @@ class Master:
         return self._read(self.network.port(name))
 
     def advance(self, duration: float | None = None) -> None:
-        """Take one step, or as many as fill `duration`, without recording."""
+        """Step on without recording.
+
+        Args:
+            duration: In seconds (default: one step).
+        """
         if duration is None:
             self._take(self._ticks_in_a_step)
         else:
@@ -142,6 +154,7 @@ class Master:
             raise RunError(f"{self.stopped}, which is too early")
 
     def close(self) -> None:
+        """Terminate and free the FMUs."""
         self._running = False
         self._free()
 

@@ -108,7 +108,12 @@ class Simulation(Master):
         return super().run(self.experiment.stop_time if stop_time is None else stop_time, progress, interval)
 
     def set(self, name: str, value: Any) -> None:
-        """Change an input or a tunable parameter from the next step on. A connected input is cut from its source."""
+        """Change an input or a tunable parameter from the next step on. A connected input is cut from its source.
+
+        Args:
+            name: The variable.
+            value: With a unit if wanted.
+        """
         system_input = self._admitted.get(name) or self.network.settable(name)
         unit = system_input.unit
         if unit and unit.full_angle and isinstance(value, str) and (lock := self.network.lock(name)):
@@ -123,13 +128,17 @@ class Simulation(Master):
             self._memory.hold(name, number)
 
     def release(self, name: str) -> None:
-        """Give a connected input back to its source."""
+        """Give a connected input back to its source.
+
+        Args:
+            name: The input.
+        """
         ports = {link.target for link in self.network.settable(name).links}
         self._pending = {port: value for port, value in self._pending.items() if port not in ports}
         self._override(self._overridden - ports)
 
     def save(self) -> Snapshot:
-        """The whole state, which `restore` goes back to as often as wanted, until the next reset."""
+        """Return the whole state. `restore` goes back to it as often as wanted, until the next reset."""
         self._check_open()
         for name, instance in self._instances.items():
             if not instance.description.restores_state:
@@ -151,6 +160,11 @@ class Simulation(Master):
         return snapshot
 
     def restore(self, snapshot: Snapshot) -> None:
+        """Go back to a saved state.
+
+        Args:
+            snapshot: What `save` has returned.
+        """
         self._check_open()
         if snapshot.owner is not self._epoch:
             raise InputError("this state is of another simulation, or from before a reset")
