@@ -49,9 +49,7 @@ def call(name, subject, heading="##"):
     for title, _, body in (paragraph.partition(":\n") for paragraph in text.split("\n\n")):
         if title == "Args":
             meanings = dict(line.strip().split(": ", 1) for line in body.splitlines())
-            rows = (
-                f"| `{key}` | {default(parameters[key])} | {meanings[key]} |" for key in parameters if key != "self"
-            )
+            rows = (f"| `{key}` | {default(parameters[key])} | {meanings[key]} |" for key in parameters)
             lines.append("\n".join(["| Parameter | Default | Meaning |", "|---|---|---|", *rows]))
         elif title == "Example":
             lines.append("```python\n" + re.sub(r"(?m)^ {4}(>>>|\.\.\.) ", "", body) + "\n```")

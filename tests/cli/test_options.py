@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from scipy.io import savemat
 
 import tierod
 from support import cli, systems
@@ -16,6 +17,8 @@ from tierod.analysis.figures import weave
 from tierod.model import Component, input, state
 
 UNDERSTEER = 2420 / 3.378 * (1.778 / 130e3 - 1.6 / 150e3)
+
+ANGLES = "travel [m],left [rad],right [rad]\n-0.1,-0.5,-0.6\n0,0,0\n0.1,0.6,0.5\n"
 
 
 def figures(system, manoeuvre, **keywords):
@@ -171,7 +174,7 @@ def test_an_edited_parameter_file_is_kept_when_it_is_written_again():
     ],
 )
 def test_no_command_writes_over_a_file_that_it_reads(command, keywords):
-    Path("log.csv").write_text("measured")
+    Path("log.csv").write_text(ANGLES if command == "bode" else "time,steering\n0,0\n1,0.1\n")
     with pytest.raises(tierod.InputError, match="would overwrite"):
         getattr(tierod, command)("rack_pinion_car", output="log.csv", **keywords)
 
@@ -211,6 +214,6 @@ def test_a_systems_own_parameter_starts_in_its_own_unit_though_only_the_offset_d
 
 
 def test_a_linear_model_is_not_written_over_a_bench_table():
-    Path("angles.mat").write_text("measured")
+    savemat("angles.mat", {"travel": [-0.1, 0, 0.1], "left": [-0.5, 0, 0.6], "right": [-0.6, 0, 0.5]})
     with pytest.raises(tierod.InputError, match="would overwrite"):
         tierod.linearize("rack_pinion_car", set={"wheels.table": "angles.mat"}, output="angles.mat")

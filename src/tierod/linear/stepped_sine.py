@@ -14,6 +14,7 @@ from tierod.master.settings import MasterSettings
 from tierod.network.links import Link
 from tierod.network.network import Network
 from tierod.network.stimulus import Stimulus
+from tierod.ssp.wires import Port
 
 TOLERANCE = 1e-3  # By which two windows in a row may differ.
 FAINT = 1e-7
@@ -129,12 +130,22 @@ class SteppedSine:
         step = self.settings.component_steps.get(held[0].element, step)
         delay = step if self.settings.master == "jacobi" else 0
 
+        signals, direct = replace(self.network, recorded=self.responses).signals, self._fed_through(held)
+
         def lead(response: str) -> float:
-            source = replace(self.network, recorded=[response]).signals[response].link.source
-            if not source.element:
-                return 0
-            reads = self.network.described(source.element).feed_through.get(source.name) or ()
-            is_direct = any(port == source or (port.element == source.element and port.name in reads) for port in held)
-            return (0 if is_direct else step / 2) - delay
+            source = signals[response].link.source
+            return (0 if source in direct else step / 2) - delay if source.element else 0
 
         return np.array([np.exp(2j * np.pi * frequency * lead(response)) for response in self.responses])
+
+    def _fed_through(self, inputs: list[Port]) -> set[Port]:
+        """These inputs, and every variable that is declared to follow one of them at once."""
+        found = set(waiting := list(inputs))
+        while waiting:
+            port = waiting.pop()
+            reads = self.network.described(port.element).feed_through
+            following = {Port(port.element, output) for output in reads if port.name in (reads[output] or ())}
+            following |= {link.target for link in self.network.links if link.source == port}
+            waiting += following - found
+            found |= following
+        return found
