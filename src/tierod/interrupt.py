@@ -2,14 +2,14 @@
 
 import os
 import signal
-import socket
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
 GRACE = 3.0  # s. Python cannot act on a signal while an FMU hangs.
 
-_ENDINGS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+_ENDINGS = [signal.SIGTERM, signal.SIGHUP] if sys.platform != "win32" else []
 _deferring: list[threading.Event] = []
 
 
@@ -62,14 +62,14 @@ def _ending_a_hang(endings: list[int], heard: threading.Event) -> Iterator[bool]
     """Another thread ends the process if the main one does not hear the signal. False if that cannot be set up."""
 
     def watch() -> None:
-        while number := listener.recv(1):
+        while (number := os.read(listener, 1)) != b"\0":
             if number[0] in endings and not heard.wait(GRACE):
                 os._exit(128 + number[0])
 
-    listener, speaker = socket.socketpair()
-    speaker.setblocking(False)
+    listener, speaker = os.pipe()
+    os.set_blocking(speaker, False)
     watcher = threading.Thread(target=watch, daemon=True)
-    earlier = signal.set_wakeup_fd(speaker.fileno())
+    earlier = signal.set_wakeup_fd(speaker)
     try:
         if earlier != -1:  # An event loop needs it.
             signal.set_wakeup_fd(earlier)
@@ -78,10 +78,10 @@ def _ending_a_hang(endings: list[int], heard: threading.Event) -> Iterator[bool]
     finally:
         signal.set_wakeup_fd(earlier)
         heard.set()
-        speaker.shutdown(socket.SHUT_WR)
+        os.write(speaker, b"\0")  # Closing would not wake it, if a forked process has the pipe too.
         watcher.join()
-        listener.close()
-        speaker.close()
+        os.close(listener)
+        os.close(speaker)
 
 
 def _in_main_thread() -> bool:

@@ -4,6 +4,10 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
 
 PATIENCE = 1.0  # s
 
@@ -14,18 +18,30 @@ def progress(activity: str) -> Iterator[Callable[[float], None]]:
     if not sys.stderr or not sys.stderr.isatty():
         yield lambda share: None
         return
-    from rich.console import Console
-    from rich.progress import Progress, TextColumn, TimeElapsedColumn
+    bars: list[Progress] = []
 
-    columns = TextColumn("{task.description}", markup=False), *Progress.get_default_columns()[1:3], TimeElapsedColumn()
-    bar = Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
-    task = bar.add_task(activity, total=None)
-    timer = threading.Timer(PATIENCE, bar.start)
+    def appear() -> None:
+        from rich.console import Console
+        from rich.progress import Progress, TextColumn, TimeElapsedColumn
+
+        title, middle = TextColumn("{task.description}", markup=False), Progress.get_default_columns()[1:3]
+        bar = Progress(
+            title, *middle, TimeElapsedColumn(), console=Console(stderr=True), transient=True, redirect_stdout=False
+        )
+        bar.add_task(activity, total=None)
+        bar.start()
+        bars.append(bar)
+
+    def show(share: float) -> None:
+        for bar in bars:
+            bar.update(bar.task_ids[0], total=1, completed=share)
+
+    timer = threading.Timer(PATIENCE, appear)
     timer.start()
     try:
-        yield lambda share: bar.update(task, total=1, completed=share)
+        yield show
     finally:
         timer.cancel()
         timer.join()
-        if bar.live.is_started:
+        for bar in bars:
             bar.stop()

@@ -1,5 +1,7 @@
 """The command line. Each command is one call of the Python function with its name."""
 
+import atexit
+import gc
 import io
 import logging
 import os
@@ -71,6 +73,9 @@ class _Once(logging.StreamHandler[TextIO]):
 
 @tidy_ending()
 def main() -> None:
+    # Imports make many objects and little garbage. Searching them would take a fifth of a short run.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):  # A name that a pipe's encoding lacks must not fail the command.
         sys.stdout.reconfigure(errors="backslashreplace")
     logging.basicConfig(format="warning: %(message)s", handlers=[_Once()])

@@ -74,12 +74,14 @@ def find_source(source: Target, folder: Path = Path()) -> Source:
 
 def system_path(target: Target) -> Path | None:
     """The package, folder or SSD file of a target that is a system."""
-    if isinstance(target, type) or str(target) in components():
+    if isinstance(target, type):
         return None
-    path = systems().get(str(target), Path(target))
-    return (
-        path if re.search(r"\.(ssd|ssp(#.*)?)$", path.name, re.IGNORECASE) or (str(target) and path.is_dir()) else None
-    )
+    if re.search(r"\.(ssd|ssp(#.*)?)$", Path(target).name, re.IGNORECASE):
+        return Path(target)
+    if str(target) in components():
+        return None
+    path = systems().get(str(target))
+    return path or (Path(target) if str(target) and Path(target).is_dir() else None)
 
 
 def identifier(text: str, kind: str) -> str:

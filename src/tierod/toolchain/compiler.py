@@ -4,9 +4,7 @@ import os
 import struct
 import subprocess
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from importlib.metadata import version
 from importlib.util import find_spec
 from itertools import count
 from pathlib import Path
@@ -37,7 +35,18 @@ def package_folder(name: str) -> Path:
 @cache
 def identity() -> str:
     """Changes when the same source could compile to other bytes."""
-    return digest(version("ziglang"), version("fmpy"), Path(__file__).read_bytes())
+    zig, headers = _zig_program(), sorted(_headers().glob("fmi2*.h"))
+    # The size tells Zig's versions apart, and takes far less time to find than the package's version.
+    size = zig.stat().st_size if zig.exists() else 0
+    return digest(str(size), *(file.read_bytes() for file in (*headers, Path(__file__))))
+
+
+def _zig_program() -> Path:
+    return package_folder("ziglang") / ("zig.exe" if os.name == "nt" else "zig")
+
+
+def _headers() -> Path:
+    return package_folder("fmpy") / "c-code"
 
 
 def target_of(system: str, machine: str) -> str:
@@ -50,6 +59,8 @@ def compile_library(source: str, name: str, platform: Platform, data: str = "") 
 
 def compile_libraries(source: str, name: str, platforms: Sequence[Platform], data: str = "") -> dict[Platform, bytes]:
     """The source may include the FMI headers. It is compiled once, whatever `data` it is then linked with."""
+    from concurrent.futures import ThreadPoolExecutor
+
     compiling = ["-c", *(_FOR_LONG_SOURCES.split() if source.count("\n") > _LONG_SOURCE else ())]
 
     def one(target: str, file: str) -> bytes:
@@ -79,13 +90,12 @@ def compile_freestanding(source: str) -> bytes:
 
 
 def _zig(target: str, flags: list[str], inputs: dict[str, bytes], output: str) -> bytes:
-    headers = package_folder("fmpy") / "c-code"
-    words = ["cc", "-target", target, *_FLAGS, "-I", str(headers), *inputs, *flags, "-o", output]
+    words = ["cc", "-target", target, *_FLAGS, "-I", str(_headers()), *inputs, *flags, "-o", output]
     return _run_zig(words, target, inputs, output)
 
 
 def _run_zig(words: list[str], target: str, inputs: dict[str, bytes], output: str, again: bool = True) -> bytes:
-    zig = package_folder("ziglang") / ("zig.exe" if os.name == "nt" else "zig")
+    zig = _zig_program()
     # Zig keys its C libraries, a minute's work for Windows, on the path to its own sources, and spells that path
     # relative to the working directory if it lies below. It never lies below a new folder.
     with unhurried(), workspace() as scratch:
