@@ -154,8 +154,11 @@ def zipped(members: Mapping[str, bytes]) -> bytes:
     return buffer.getvalue()
 
 
-def unzip(source: Path | bytes, folder: Path, name: str) -> Path:
-    """Unpack an archive that may come from anyone. No member lands outside the folder."""
+def unzip(source: Path | bytes, folder: Path, name: str, skipped: tuple[str, ...] = ()) -> Path:
+    """Unpack an archive that may come from anyone. No member lands outside the folder.
+
+    Members whose names start with one of `skipped` are left out.
+    """
     if isinstance(source, Path):
         note_input(source)
     try:
@@ -166,7 +169,8 @@ def unzip(source: Path | bytes, folder: Path, name: str) -> Path:
                 raise InputError(f"{name} holds more than the limits of {limits}")
             for entry in entries:
                 entry.filename = entry.filename.replace("\\", "/")  # As some Windows tools write them.
-                archive.extract(entry, folder)
+                if not entry.filename.startswith(skipped):
+                    archive.extract(entry, folder)
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise InputError(f"{name} is not a sound zip archive: {error}") from error
     except OSError as error:

@@ -1,7 +1,9 @@
 """An FMU unpacked into a folder."""
 
 import hashlib
+import io
 import tempfile
+import zipfile
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -9,7 +11,10 @@ from pathlib import Path
 from tierod.errors import InputError
 from tierod.files import unzip
 from tierod.fmu.description import Description, describe
+from tierod.toolchain import cache
 from tierod.toolchain.platforms import HOST, machines_in
+
+_NOT_FOR_RUNNING = ("documentation/", "extra/", "sources/")
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,11 +23,21 @@ class Fmu:
     source: Path | bytes
     folder: Path
     description: Description
+    is_kept: bool = False  # In the cache, and loaded for as long as this process lives.
 
     @classmethod
     def unpack(cls, source: Path | bytes, name: str, workspace: Path) -> "Fmu":
-        folder = unzip(source, Path(tempfile.mkdtemp(dir=workspace)), name)
+        folder = unzip(source, Path(tempfile.mkdtemp(dir=workspace)), name, _NOT_FOR_RUNNING)
         return cls(name, source, folder, describe(folder, name))
+
+    @classmethod
+    def keep(cls, content: bytes, name: str) -> "Fmu":
+        """One of our own, whose instances share nothing, so that every run can use the same files."""
+        folder = cache.folder() / "unpacked" / cache.digest(content)[:32]
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            for member in archive.namelist():
+                cache.keep(folder / member, archive.read(member))
+        return cls(name, content, folder, describe(folder, name), is_kept=True)
 
     def content(self) -> bytes:
         return self.source if isinstance(self.source, bytes) else self.source.read_bytes()
@@ -41,7 +56,7 @@ class Fmu:
     @property
     def runs_here(self) -> bool:
         try:
-            return bool(self.library())
+            return self.is_kept or bool(self.library())
         except InputError:
             return False
 

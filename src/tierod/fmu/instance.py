@@ -10,7 +10,7 @@ from fmpy import fmi2
 
 from tierod.errors import InputError, RunError
 from tierod.fmu.archive import Fmu
-from tierod.fmu.library import Library
+from tierod.fmu.library import Library, load
 from tierod.fmu.log import Log
 from tierod.isolation.child import crash
 
@@ -36,11 +36,11 @@ class Instance:
     def instantiate(self) -> None:
         """Again, after `free`."""
         fmu, resources = self._fmu, self._fmu.folder / "resources"
-        is_python = (resources / "slavemodule.txt").exists()
+        is_python = not fmu.is_kept and (resources / "slavemodule.txt").exists()
         if is_python and os.name == "nt" and not str(fmu.folder).isascii():  # PythonFMU would crash.
             raise InputError(f"{fmu.name} cannot run in {fmu.folder}: set TEMP to a folder whose path is ASCII")
         self._announce("fmi2Instantiate")
-        self._library = self._library or Library(fmu)
+        self._library = self._library or load(fmu)
         function = self._function("fmi2Instantiate")
         function.restype = c_void_p
         name, guid, location = (each.encode() for each in (self.name, self.description.guid, resources.as_uri()))

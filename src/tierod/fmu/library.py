@@ -2,6 +2,7 @@
 
 import ctypes
 from contextlib import chdir
+from functools import cache
 from typing import Any
 
 import fmpy
@@ -17,11 +18,21 @@ def is_spoilt(fmu: Fmu) -> bool:
     return str(fmu.folder) in spoilt
 
 
+def load(fmu: Fmu) -> "Library":
+    return _kept(fmu) if fmu.is_kept else Library(fmu)
+
+
+@cache
+def _kept(fmu: Fmu) -> "Library":
+    return Library(fmu)
+
+
 class Library:
     """FMPy's own loader changes the working folder, which every thread shares."""
 
     def __init__(self, fmu: Fmu) -> None:
         self._name, self._folder, file = fmu.name, str(fmu.folder), fmu.library()
+        self._is_kept = fmu.is_kept
         if self.is_spoilt:
             raise RunError(f"{fmu.name} has had a fatal error, so it cannot be used again")
         try:
@@ -47,5 +58,5 @@ class Library:
         spoilt.add(self._folder)
 
     def unload(self) -> None:
-        if not self.is_spoilt:
+        if not (self.is_spoilt or self._is_kept):
             fmpy.freeLibrary(self._dll._handle)

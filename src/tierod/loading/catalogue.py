@@ -44,6 +44,7 @@ def defined_in(module: ModuleType) -> list[type[Component]]:
     ]
 
 
+@cache
 def systems() -> dict[str, Path]:
     (folder,) = import_module("tierod.systems").__path__
     return {file.parent.name: file for file in sorted(Path(folder).glob("*/SystemStructure.ssd"))}

@@ -3,11 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from difflib import get_close_matches
+from functools import cache
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
 from tierod.errors import InputError, unknown, warn
+from tierod.loading.catalogue import systems
 from tierod.loading.lookup_tables import is_table
 from tierod.loading.sources import Source, Target, find_source, identifier, system_path
 from tierod.loading.toml import read_toml
@@ -36,7 +38,14 @@ def open_design(target: AnyTarget, workspace: Path) -> Design | None:
     if isinstance(target, Design):
         return target
     path = system_path(target)
+    if path and str(target) in systems():
+        return _shipped(path)
     return _Stored(read_structure(find_structure(path, workspace), workspace)) if path else None
+
+
+@cache
+def _shipped(file: Path) -> Design:
+    return _Stored(read_structure(Location(file, str(file))))
 
 
 class _Stored(Design):

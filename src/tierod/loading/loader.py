@@ -6,9 +6,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from tierod.errors import InputError, unknown, warn
+from tierod.errors import InputError, TierodError, unknown, warn
 from tierod.export.builder import Builder
 from tierod.fmu.archive import Fmu
+from tierod.fmu.library import load
 from tierod.loading.design import AnyTarget, Design, open_design
 from tierod.loading.following import with_followers
 from tierod.loading.relays import with_relays
@@ -30,6 +31,22 @@ from tierod.units import Unit
 
 def fmu_path(target: Target) -> Path | None:
     return Path(target) if not isinstance(target, type) and Path(target).suffix.lower() == ".fmu" else None
+
+
+_kept_fmus: dict[object, Fmu] = {}
+
+
+def _kept(model: Model, name: str) -> Fmu | None:
+    """A shipped component's FMU for this machine, unless the cache cannot hold it or run it."""
+    key = model.component, repr(model.options), name
+    if key not in _kept_fmus or not _kept_fmus[key].folder.exists():  # The cache may have been deleted.
+        content = Builder().make(Model(model.component, model.options, name=name))
+        try:
+            load(fmu := Fmu.keep(content, f"{name}.fmu"))
+        except TierodError:
+            return None
+        _kept_fmus[key] = fmu
+    return _kept_fmus[key]
 
 
 def _with_system_input_starts(network: Network, flat: FlatSystem) -> Network:
@@ -168,6 +185,8 @@ class Loader:
             # Importers tell libraries apart by name, so FMUs that differ must not share one.
             self._names[model.name] += 1
             name = model.name if self._names[model.name] == 1 else identifier(f"{model.name}_{member}", "Part")
+            if model.shipped and not starts and self.builder == Builder() and (fmu := _kept(model, name)):
+                return self._unpacked.setdefault(key, fmu)
             content = self.builder.make(Model(model.component, model.options, starts, name))
             return self._unpack(key, content, f"{name}.fmu")
         return self._unpacked[key]

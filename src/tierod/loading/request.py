@@ -72,7 +72,7 @@ class Request:
         """The network with its input, how to step it, and the loader that has its FMUs until the block ends."""
         if self.master not in masters:
             raise InputError(unknown("there is no such master here as", self.master, masters))
-        builder = Builder(platforms.choose(listed(self.platform) or "host"), self.backend)
+        builder = Builder(tuple(platforms.choose(listed(self.platform) or "host")), self.backend)
         with files.workspace() as folder:
             loader = Loader(folder, builder, build_in=self.master == "fmpy")
             network = self._with_input(loader, self.load(loader))

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 from tierod.arguments import File
 from tierod.errors import InputError, unknown
@@ -33,8 +35,7 @@ class Source:
         starts, declared = with_tables(self.component, [*self.starts, *settings], prefix), options_of(self.component)
         chosen, _ = settle((each for each in starts if each.name in declared), declared, self.name, prefix)
         options = {name: declared[name].worded(value) for name, value in chosen.items()}
-        with checking_equations(not is_shipped(self.component)):
-            variables = {each.name: each for each in Model(self.component, options).variables}
+        variables = (_shipped_variables if is_shipped(self.component) else _variables)(self.component, **options)
         others = (each for each in starts if each.name not in declared)
         values, unused = settle(others, variables | declared, self.name, prefix)
         model = Model(self.component, options, {name: float(value) for name, value in values.items()}, self.name)
@@ -45,6 +46,14 @@ class Source:
     def settled(self, settings: Sequence[StartValue], prefix: str) -> Settled:
         model = self.model(settings, prefix)[0]
         return {each.name: each for each in model.variables}, model.starts
+
+
+def _variables(component: type[Component], /, **options: Any) -> dict[str, Variable]:
+    with checking_equations(not is_shipped(component)):
+        return {variable.name: variable for variable in Model(component, options).variables}
+
+
+_shipped_variables = lru_cache(maxsize=256, typed=True)(_variables)
 
 
 def find_source(source: Target, folder: Path = Path()) -> Source:

@@ -41,15 +41,16 @@ class Master:
         self.network, self.settings, self.stop_time = network, settings, stop_time
         self._tick, self._ticks_in_a_step, self._periods = settings.ticks(network)
         self._multi_rate = any(period != 1 for period in self._periods.values())
-        self._iterates = settings.iterates(network, self._multi_rate)
+        loops = plan.Loops.of(network)
+        self._iterates = settings.iterates(network, loops, self._multi_rate)
         self._running = self._used = False
         self._memory = Memory(network, last_call)
         self._instances = Members(self._memory)
         self._free = finalize(self, self._instances.free)
         try:
-            lagging = [] if self._iterates else plan.algebraic_loops(network)
+            lagging = [] if self._iterates else loops.declared
             self._initialisation = Initialisation(self._instances, self._memory, lagging)
-            self._planned = self._plan(network)
+            self._planned = self._plan(network, loops)
             self.reset()
         except BaseException:
             self._free()
@@ -172,8 +173,8 @@ class Master:
         self._instances.stoppers.clear()
         self.stopped = ""  # Which FMU has asked to stop, and when.
 
-    def _plan(self, network: Network) -> Stepping:
-        steps = plan.ALGORITHMS[self.settings.master](network, self._periods, self._iterates)
+    def _plan(self, network: Network, loops: plan.Loops) -> Stepping:
+        steps = plan.ALGORITHMS[self.settings.master](network, self._periods, loops, self._iterates)
         # Every output is still read, whichever links are cut.
         reads = self._memory.reads
         steps = replace(
@@ -183,10 +184,9 @@ class Master:
         if self._iterates or self.settings.tolerance:
             from tierod.master.adaptive import AdaptiveStepping
 
-            insists = self.settings.iterate or bool(plan.algebraic_loops(network))
+            insists = self.settings.iterate or bool(loops.declared)
             return AdaptiveStepping(steps, self._instances, self._memory, self.settings.tolerance, insists)
-        looped = plan.algebraic_loops(network, possible=True)
-        lagging = [port for port in looped if network.variable(port).variability == "continuous"]
+        lagging = [port for port in loops.possible if network.variable(port).variability == "continuous"]
         return Stepping(steps, self._instances, self._memory, lagging)
 
     def _end_of_last_step(self) -> float | None:

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
+from typing import NamedTuple
 
 from tierod.fmu.description import Dependencies, Description
 from tierod.master.ordering import order
@@ -72,13 +73,28 @@ class Plan:
     periods: Mapping[str, int] = field(default_factory=dict)  # In ticks; 1 where none is given.
 
 
-def gauss_seidel(network: Network, periods: Mapping[str, int], iterated: bool) -> Plan:
+class Loops(NamedTuple):
+    """The outputs that depend on themselves within a step."""
+
+    declared: list[Port]  # As their FMUs declare.
+    possible: list[Port]  # Those that may, for all that their FMUs declare.
+
+    @classmethod
+    def of(cls, network: Network) -> "Loops":
+        def find(assume_all: bool) -> list[Port]:
+            return _in_variable_order(network, lambda about: about.feed_through, assume_all)[1]
+
+        possible = find(assume_all=True)
+        return cls(possible and find(assume_all=False), possible)
+
+
+def gauss_seidel(network: Network, periods: Mapping[str, int], loops: Loops, iterated: bool) -> Plan:
     """Members step in the order of the signals, each along lines through its inputs. It is of second order."""
     incoming, outputs, costs = _incoming(network), _outputs(network), _cost_of_cutting(network)
     edges = [
         (link.source.element, link.target.element, costs[link.target]) for links in incoming.values() for link in links
     ]
-    stepped, algebraic = {""}, set(algebraic_loops(network))
+    stepped, algebraic = {""}, set(loops.declared)
 
     def coupled(link: Link) -> Input:
         source, target = link.source.element, link.target.element
@@ -112,7 +128,7 @@ def gauss_seidel(network: Network, periods: Mapping[str, int], iterated: bool) -
     return Plan([*calls, Sample()], periods)
 
 
-def jacobi(network: Network, periods: Mapping[str, int], iterated: bool) -> Plan:
+def jacobi(network: Network, periods: Mapping[str, int], loops: Loops, iterated: bool) -> Plan:
     """Every member holds the inputs of its step's start, as most importers do. It is of first order."""
     incoming, outputs = _incoming(network), _outputs(network)
     first, steps, stepped = list[Call](), list[Call](), set[str]()
@@ -125,7 +141,7 @@ def jacobi(network: Network, periods: Mapping[str, int], iterated: bool) -> Plan
     return Plan([Sample(), *first, *steps], periods)
 
 
-ALGORITHMS: dict[str, Callable[[Network, Mapping[str, int], bool], Plan]] = {
+ALGORITHMS: dict[str, Callable[[Network, Mapping[str, int], Loops, bool], Plan]] = {
     "gauss-seidel": gauss_seidel,
     "jacobi": jacobi,
 }
@@ -141,11 +157,6 @@ def initialisation(network: Network) -> tuple[Plan, list[Port]]:
         if port.element and port.name
     ]
     return Plan([Sample(), *calls]), cyclic
-
-
-def algebraic_loops(network: Network, possible: bool = False) -> list[Port]:
-    """The outputs that depend on themselves within a step, as their FMUs declare; or that may, for all they declare."""
-    return _in_variable_order(network, lambda about: about.feed_through, assume_all=possible)[1]
 
 
 def observation(network: Network) -> Plan:

@@ -22,7 +22,8 @@ def provenance(network: Network, settings: MasterSettings) -> dict[str, Any]:
     file_names = {fmu: PureWindowsPath(fmu.name).name for fmu in {each.fmu for _, each in members}}
     fmus = {name: {"file": file_names[each.fmu], "sha256": each.fmu.sha256} for name, each in members}
     stimulus = network.stimulus
-    steerings = {name: unit for name in network.signals if (unit := network.steering_unit(name))}
+    unitless = (name for name, signal in network.signals.items() if signal.variable.unit in ("", "1"))
+    steerings = {name: unit for name in unitless if (unit := network.steering_unit(name))}
     return {
         "tierod": __version__,
         "fmus": fmus,

@@ -62,7 +62,7 @@ class MasterSettings:
             {name: period // shared for name, period in periods.items()},
         )
 
-    def iterates(self, network: Network, multi_rate: bool) -> bool:
+    def iterates(self, network: Network, loops: plan.Loops, multi_rate: bool) -> bool:
         """When asked to, and for an algebraic loop wherever it can be done."""
         asked = "iteration" if self.iterate else "error control" if self.tolerance else ""
         members = {name: network.described(name) for name in network.members}
@@ -75,9 +75,9 @@ class MasterSettings:
         ]
         if asked and obstacles + unequal:
             raise InputError(f"{asked} must take steps again, but {(obstacles + unequal)[0]}")
-        loop = plan.algebraic_loops(network, possible=True) if self.master == "gauss-seidel" else []
+        loop = loops.possible if self.master == "gauss-seidel" else []
         if loop and obstacles:
-            kind = "algebraic loop" if plan.algebraic_loops(network) else "loop, which may be algebraic,"
+            kind = "algebraic loop" if loops.declared else "loop, which may be algebraic,"
             warn(f"the {kind} through {some(loop)} lags by a step, since {obstacles[0]}")
         return self.iterate or (bool(loop) and not obstacles)
 

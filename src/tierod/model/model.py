@@ -4,6 +4,7 @@ import inspect
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 from tierod.errors import InputError, ModelError
@@ -31,7 +32,8 @@ class Model:
         exposed: Collection[str] | None = None,
     ) -> None:
         self.component, self.name, self.starts = component, name or component.__name__, dict(starts or {})
-        self.root = Node(component, options or {})
+        chosen = options or {}
+        self.root = _shipped_layout(component, **chosen) if self.shipped else Node(component, chosen)
         self.options = self.root.options
         variables = [
             replace(variable, start=self.starts[name]) if name in self.starts else variable
@@ -108,6 +110,11 @@ class Model:
                 if not inner and (self.shows_private_states or not private):
                     public[name] = variable
         return public
+
+
+@lru_cache(maxsize=256, typed=True)
+def _shipped_layout(component: type[Component], /, **options: Any) -> Node:
+    return Node(component, options)
 
 
 def is_shipped(component: type[Component]) -> bool:

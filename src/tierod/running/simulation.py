@@ -16,6 +16,7 @@ from tierod.loading.replacement import Replace
 from tierod.loading.request import Request
 from tierod.master.clock import Clock
 from tierod.master.master import Master
+from tierod.master.plan import Loops
 from tierod.master.stepping import Stepping
 from tierod.network.columns import Columns
 from tierod.network.links import SystemInput
@@ -196,7 +197,8 @@ class Simulation(Master):
         self._check_open()
         links = [link for link in self.network.links if link.target not in ports]
         self._sloped |= ports
-        self._overridden, self._stepping = ports, self._plan(replace(self.network, links=links))
+        network = replace(self.network, links=links)
+        self._overridden, self._stepping = ports, self._plan(network, Loops.of(network))
         self._stepping.forget(self._clock.count)
         self._admitted.clear()
 

@@ -46,6 +46,14 @@ def cached(key: str, make: Callable[[], bytes]) -> bytes:
     return content
 
 
+def keep(file: Path, content: bytes) -> Path:
+    """A file for any process to load. It is written only if it is missing or damaged, since one may have loaded it."""
+    with suppress(OSError):
+        if file.read_bytes() == content:
+            return file
+    return files.write(file, content)
+
+
 @cache
 def _for_this_process() -> Path:
     scratch = Path(tempfile.mkdtemp(prefix="tierod-cache-"))

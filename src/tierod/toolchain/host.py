@@ -7,7 +7,7 @@ from contextlib import suppress
 from tierod import files
 from tierod.errors import RunError
 from tierod.toolchain import compiler
-from tierod.toolchain.cache import cached, digest, folder
+from tierod.toolchain.cache import cached, digest, folder, keep
 from tierod.toolchain.platforms import HOST
 
 _PRELUDE = """
@@ -32,12 +32,7 @@ def host_library(shape: str, print_source: Callable[[], str]) -> ctypes.CDLL:
 
 
 def _loaded(library: bytes, name: str) -> ctypes.CDLL:
-    if HOST.system != "windows":
-        with files.workspace() as scratch:
-            return ctypes.CDLL(str(files.write(scratch / name, library)))
-    # A loaded library cannot be deleted there, so all processes share one file.
-    file = folder() / "loaded" / name
-    if not file.exists() or file.read_bytes() != library:
-        with suppress(RunError):  # Another process has loaded it meanwhile.
-            files.write(file, library)
-    return ctypes.CDLL(str(file))
+    with suppress(RunError, OSError):  # The cache may be full, or on a disk that runs no code.
+        return ctypes.CDLL(str(keep(folder() / "loaded" / name, library)))
+    with files.workspace() as scratch:
+        return ctypes.CDLL(str(files.write(scratch / name, library)))

@@ -40,7 +40,7 @@ def conversion(source: Unit, target: Unit, strict: bool = False) -> Scale:
 
     The standards let an angle pass for a plain number. With `strict`, which is for what people type, that is a slip.
     """
-    if source.name == target.name and None in (source.definition, target.definition):
+    if source.name == target.name and (None in (source.definition, target.definition) or source == target):
         return 1.0, 0.0
     if target.full_angle and source.is_angle:
         return conversion(source, Unit("rad"))[0] / target.full_angle, 0.0

@@ -125,9 +125,13 @@ def _dictionary() -> tuple[Mapping[str, Definition], Mapping[str, Definition], M
     symbols = {"1": Definition({})} | {base: Definition({base: 1}) for base in BASE_UNITS}
     words: dict[str, Definition] = {}
 
+    @cache
+    def read(text: str) -> Definition:
+        return _product(_split(text, text), lambda word: symbols.get(word) or words[word.lower()])
+
     def sized(factor: float, text: str) -> Definition:
-        unit = _product(_split(text, text), lambda word: symbols.get(word) or words[word.lower()])
-        return replace(unit, factor=factor * unit.factor)
+        unit = read(text)
+        return Definition(unit.exponents, factor * unit.factor, unit.offset)
 
     for spellings, size in vocabulary.SYMBOLS.items():
         symbols |= dict.fromkeys(spellings.split(), sized(*size))
