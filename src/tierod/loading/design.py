@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
+from tierod import files
 from tierod.errors import InputError, unknown, warn
 from tierod.loading.catalogue import systems
 from tierod.loading.lookup_tables import is_table
@@ -45,7 +46,8 @@ def open_design(target: AnyTarget, workspace: Path) -> Design | None:
 
 @cache
 def _shipped(file: Path) -> Design:
-    return _Stored(read_structure(Location(file, str(file))))
+    with files.workspace() as folder:  # Nothing is unpacked there, since no shipped system holds a package.
+        return _Stored(read_structure(Location(file, str(file)), folder))
 
 
 class _Stored(Design):
