@@ -58,6 +58,10 @@ def test_a_column_is_found_without_its_unit(text):
         ("Pa", 1e3, "p_kPa PressureKPa"),
         ("N.m", 1e3, "M_kNm torque_kN_m"),
         ("m", 1e-3, "s_mm travel_in_mm"),
+        ("m/s", 1 / 3.6, "speed_kmhr WhlSpd4Kph speed_kmperh speed_100Hz_kmh speed_kmh_10Hz"),
+        ("rad/s", 1, "wheel_speed_100Hz"),
+        ("rad", pi / 180, "steerdegrees"),
+        ("rad", pi / 18000, "angle_cdeg"),
     ],
 )
 def test_the_unit_in_a_name(unit, factor, names):
@@ -68,7 +72,19 @@ def test_the_unit_in_a_name(unit, factor, names):
 
 @pytest.mark.parametrize(
     ("name", "unit"),
-    [("v_kmh", "rad/s"), ("yaw_deg_s", "rad"), ("travel_in", "m"), ("p_bar_left", "Pa"), ("车速公里/小时", "rad/s")],
+    [
+        ("v_kmh", "rad/s"),
+        ("yaw_deg_s", "rad"),
+        ("travel_in", "m"),
+        ("p_bar_left", "Pa"),
+        ("车速公里/小时", "rad/s"),
+        ("rack_force_kg", "N"),
+        ("wheel_speed_Hz", "rad/s"),
+        ("steer_rev", "rad"),
+        ("speed_kmh_x100", "m/s"),
+        ("speed_0p01kmh", "m/s"),
+        ("time_10ms", "s"),
+    ],
 )
 def test_a_name_whose_unit_does_not_suit_or_is_doubtful_is_refused(name, unit):
     with pytest.raises(tierod.InputError, match="state the unit in brackets"):

@@ -22,7 +22,7 @@ PINT = {"Nm": "N*m", "Ns": "N*s", "Nms": "N*m*s", "Vs": "V*s", "As": "A*s", "Pas
 PINT |= {"PS": "metric_horsepower", "G": "g_0", "kp": "kgf", "gon": "grade", "rev": "turn", "mmhg": "mmHg"}
 PINT |= {"‰": "permille", "kmh": "km/h", "dps": "deg/s", "radps": "rad/s", "mmps": "mm/s", "mpss": "m/s**2"}
 PINT |= {"nmm": "N*mm", "ncm": "N*cm", "lbft": "lbf*ft", "lbin": "lbf*in", "degk": "K", "mins": "min"}
-PINT |= {"Ohm": "ohm"}
+PINT |= {"Ohm": "ohm", "kgfm": "kgf*m", "inhg": "inHg"}
 
 
 @pytest.fixture(scope="module")
@@ -82,6 +82,15 @@ MEANT = [
     ("K", 274.15, "°C ℃ degC 摄氏度 C"),
     ("m", 1e-6, "µm um"),
     ("W", 735.49875, "PS"),
+    ("m/s", 1 / 3.6, "kmhr kmperh Km/Std. KmPerHour Unit_KiloMeterPerHour"),
+    ("m/s", 0.3048, "ftps ftpersec"),
+    ("m/s2", 1, "Unit_MeterPerSeconSquar Unit_MeterPerSquareSecond"),
+    ("rad/s", RPM, "R/min Umin Unit_MinutInver"),
+    ("rad/s", pi / 180, "degpersec °Grad/s Unit_DegreOfArcPerSecon"),
+    ("rad", pi / 18000, "cdeg"),
+    ("N.m", 1, "Unit_NewtoMeter"),
+    ("K", 274.15, "oC Cel Unit_DegreCelsi"),
+    ("dB/km", 1000, "dB/m"),
 ]
 
 
@@ -100,6 +109,7 @@ def test_what_loggers_and_their_users_write(unit, expected, spellings):
         ("1 mw", "W"),
         ("1 G", "kg"),
         ("1 deg", "1"),
+        ("6 dB", "1"),
     ],
 )
 def test_the_rest_is_refused(text, unit):
@@ -111,6 +121,7 @@ def test_a_declared_unit_has_its_strict_meaning():
     assert parse("g").attributes == {"kg": "1", "factor": "0.001"}
     assert parse("N.m.s/rad").attributes == {"kg": "1", "m": "2", "s": "-1", "rad": "-1"}
     assert (parse("1/min").exponents, parse("degC/s").offset) == ({"s": -1}, 0)
+    assert parse("dB").attributes == {}
     with pytest.raises(tierod.InputError, match="letter case of 'KM'"):
         parse("KM/h")
 

@@ -12,20 +12,26 @@ MAX_LETTERS = 500
 # Full-width and East Asian brackets, and the curly ones of some loggers.
 _BRACKETS = str.maketrans("\uff08\uff09\uff3b\uff3d\u3010\u3011\u3014\u3015{}\uff0f\u3000", "()[][][][]/ ")
 _TITLE = re.compile(r"(.+?)(?:\s*/?\s*\[([^\[\]]*)]|\s*/?\s*\(((?:[^()]|\([^()]*\))*)\)|\s+(?:/|in)\s+(\S+))")
-_NO_UNIT = ("-", "--", "\N{EN DASH}", "none", "n/a", "unitless", "dimensionless", "bool", "boolean")
+_NO_UNIT = ("-", "--", "\N{EN DASH}", "none", "unit_none", "n/a", "unitless", "dimensionless", "bool", "boolean")
 
 _WORD = re.compile(r"[A-Za-z\u03bc]+(?:\^?-?\d(?!\d))?|°[CF]?|%|\d+|[^\W\d_A-Za-z]+")
 _HUMP = re.compile(r"[A-Z]+(?![a-z])\d?|[A-Z]?[a-z]+\d?")
-_GLUED = re.compile(r"(?i)(?:km/?p?h|kph|(?<!u)mph|rpm|deg|km|(?:公里|千米|弧度|毫米|毫秒|千帕|兆帕|牛米|摄氏度)\w*)$")
+_GLUED = re.compile(
+    r"(?i)(?:km/?p?h|kph|(?<!u)mph|rpm|deg(?:rees?)?|km|(?:公里|千米|弧度|毫米|毫秒|千帕|兆帕|牛米|摄氏度)\w*)$"
+)
 # These are a unit wherever they stand in a name. Others, such as bar and min, may be plain words.
 _CERTAIN = re.compile(
     r"(?i)(?:kmh|km?ph|mph|mps|knots|km|mm|inch(?:es)?|deg(?:rees?|p?s|c|f)?|dps|rad(?:ps|s)|turns|rpm|upm|k?nm|[km]pa"
-    r"|mbar|lbf|pct|percent|%|°[CF]?)\d?|[^\x00-\x7f]+"
+    r"|mbar|lbf|kgf?|kgfm|hz|pct|percent|%|°[CF]?)\d?|[^\x00-\x7f]+"
 )
-# At the end of a name these may be a unit, or else mean input, front, centre, left and so on.
-_DOUBTFUL = ("in", "f", "l", "d", "day", "turn", "atm", "gravity")
+# At the end of a name these may be a unit, or else mean input, front, left, reversed and so on.
+_DOUBTFUL = ("in", "f", "l", "d", "day", "rev", "turn", "atm", "gravity")
 _SHORTENED = {"ms": "m/s", "mms": "mm/s", "rads": "rad/s", "degs": "deg/s", "rads2": "rad/s2", "degs2": "deg/s2"}
 _PER_TIME = ("s", "s2", "sec", "h")
+# A number at a unit may scale it, as in speed_kmh_x100, or be a label, as in time_10ms.
+_NUMBER_BEFORE = re.compile(r"(?<![A-Za-z\d])\d[\dp.]*$")
+_FACTOR_AFTER = re.compile(r"[ _]*[x*/]\s*10+(?!\d)")
+_RATE = re.compile(r"(?i)[ _]?\d+ ?k?hz")  # Of the samples, as in speed_100Hz.
 _MOST_WORDS = 4  # In one unit.
 
 Span = tuple[int, int]
@@ -66,14 +72,16 @@ def warn_of_assumed(owner: str, units: Mapping[str, str]) -> None:
 
 def unit_in_name(name: str, wanted: Unit) -> str:
     """The unit that a name such as `speed_kmh`, `SpeedKph` or `speed/km/h` holds, for a variable in `wanted`."""
-    text = _spaced(name)
+    text = _RATE.sub("", _spaced(name))
     words = _words(text, wanted)
     certain = [text[start:end] for start, end in words if _is_certain(text[start:end])]
     for (start, end), unit in _units(text, words):
         if not suits(Unit(unit), wanted) or any(word not in text[start:end] for word in certain):
             continue
         is_last = not text[end:].strip(" _.)]>")
-        if certain or (is_last and unit.lower() not in _DOUBTFUL) or conversion(Unit(unit), wanted) == (1, 0):
+        is_clear = bool(certain) or (is_last and unit.lower() not in _DOUBTFUL)
+        has_number = _NUMBER_BEFORE.search(text[:start]) or _FACTOR_AFTER.match(text[end:])
+        if (is_clear and not has_number) or conversion(Unit(unit), wanted) == (1, 0):
             return unit
         raise InputError(f"'{unit}' in this name may be its unit: state the unit in brackets, as in '{name} [{unit}]'")
     if certain:

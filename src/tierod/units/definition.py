@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 BASE_UNITS = ("kg", "m", "s", "A", "K", "mol", "cd", "rad")
+DECIBEL = "dB"  # No factor leads from a level to any other unit, so it counts as a base unit that files do not show.
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,7 @@ class Definition:
         """Those of a BaseUnit element."""
         scale = {"factor": self.factor} if self.factor != 1 else {}
         scale |= {"offset": self.offset} if self.offset else {}
-        return {name: repr(value) for name, value in {**self.exponents, **scale}.items()}
+        return {name: repr(value) for name, value in {**self.exponents, **scale}.items() if name != DECIBEL}
 
     @property
     def dimension(self) -> dict[str, int]:
@@ -39,7 +40,8 @@ class Definition:
 
     def times(self, other: "Definition", power: int = 1) -> "Definition":
         """The product with a power of another unit. It has no offset: a degC/s is a K/s."""
-        sums = {base: self.exponents.get(base, 0) + power * other.exponents.get(base, 0) for base in BASE_UNITS}
+        bases = (*BASE_UNITS, DECIBEL)
+        sums = {base: self.exponents.get(base, 0) + power * other.exponents.get(base, 0) for base in bases}
         scale = other.factor ** abs(power)
         factor = self.factor * scale if power > 0 else self.factor / scale
         return Definition({base: total for base, total in sums.items() if total}, factor)

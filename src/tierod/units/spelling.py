@@ -9,7 +9,7 @@ from itertools import product
 
 from tierod.errors import InputError
 from tierod.units import vocabulary
-from tierod.units.definition import BASE_UNITS, Definition
+from tierod.units.definition import BASE_UNITS, DECIBEL, Definition
 
 MAX_LETTERS, MAX_WORDS, MAX_POWER = 60, 8, 9
 
@@ -122,7 +122,7 @@ def _meanings(word: str) -> list[Definition]:
 @cache
 def _dictionary() -> tuple[Mapping[str, Definition], Mapping[str, Definition], Mapping[str, Definition]]:
     """The symbols, the words in small letters, and the second meanings."""
-    symbols = {"1": Definition({})} | {base: Definition({base: 1}) for base in BASE_UNITS}
+    symbols = {"1": Definition({})} | {base: Definition({base: 1}) for base in (*BASE_UNITS, DECIBEL)}
     words: dict[str, Definition] = {}
 
     @cache
