@@ -72,6 +72,7 @@ def test_breakpoints_that_could_be_a_packed_time_are_seconds():
         (TIME % 2.56, "row 257, column 'time': the time runs backwards"),
         (np.where(TIME < 1, TIME, TIME + 1.5), r"row 101, column 'u': there is a gap from 0.99 s to 2.5 s"),
         (np.append(0, TIME + 30), "a gap from 0 s to 30 s"),
+        (np.delete(TIME, [*range(90, 99), *range(100, 190)]), "a gap from 0.99 s to 1.9 s"),
     ],
 )
 def test_a_clock_that_cannot_be_true_is_refused_with_its_rows(clock, words):
@@ -99,10 +100,35 @@ def test_a_dropout_is_found_among_jitter_and_in_a_reference():
         (TIME.repeat(3), np.sin(TIME).repeat(3)),  # An event at each row.
         (np.concatenate([[0], 5 + TIME, [60]]), np.concatenate([[0], TIME, TIME[-1:]])),
         (np.append(TIME, [6, 10]), np.append(TIME, [0, 1])),
+        (np.append(TIME[:21], 5 + TIME[:21]), np.append(TIME[:21], 0.2 - TIME[:21])),  # Up, a pause, and down.
     ],
 )
 def test_tables_that_are_written_so_on_purpose_pass(time, values):
     assert used(time, values).tolist() == list(values)
+
+
+def test_a_channel_that_is_sent_when_it_changes_may_rest():
+    time = np.arange(3000) / 100
+    speed = np.interp(time, [0, 5, 15, 20, 30], [0, 20, 20, 10, 10]).round(1)
+    sent = np.diff(speed, prepend=-1) != 0
+    assert used(time[sent], speed[sent]).tolist() == speed[sent].tolist()
+    sent[100:250] = False
+    with pytest.raises(tierod.InputError, match=r"a gap from 0\.99 s"):
+        used(time[sent], speed[sent])
+
+
+@pytest.mark.parametrize("batch", [2, 8, 20])
+def test_a_dropout_is_found_among_rows_that_come_in_batches(batch):
+    rows = np.arange(2000)
+    time = rows // batch * batch / 100 + rows % batch * 1e-4
+    assert len(used(time, np.sin(rows))) == len(rows)
+    with pytest.raises(tierod.InputError, match="a gap from"):
+        used(np.delete(time, slice(400, 550)), np.sin(rows[150:]))
+
+
+def test_a_driving_cycles_breakpoints_are_in_seconds():
+    urban = [0, 11, 15, 23, 25, 28, 49, 54, 56, 61, 85, 93, 96, 117, 122, 124, 133, 135, 143, 155, 163, 176, 188, 195]
+    assert run(logged(urban)).time[-1] == 195
 
 
 @pytest.mark.parametrize("method", ["RK45", "BDF", "LSODA", "Radau"])
@@ -155,6 +181,16 @@ def test_an_mdf_code_is_a_gap_but_a_state_is_a_value():
     for name, words in {"speed": "code 255 for 'kein Wert'", "mode": "code 3", "flagged": "marked invalid"}.items():
         with pytest.raises(tierod.InputError, match=f"row 2, column '{name}': there is a gap.* at 1 s .*{words}"):
             table.values(name)
+
+
+def test_a_can_code_is_a_gap_even_where_the_file_has_no_text_for_it():
+    def channel(name, *raw):
+        return name, [0, 1, 2], np.array(raw, "u2"), {"unit": "km/h", "conversion": {"a": 0.01, "b": 0}}
+
+    table = read_table(write_mdf(channel("lost", 7200, 65535, 7200), channel("saturated", 65000, 65535, 65200)))
+    assert table.values("saturated") == pytest.approx([650, 655.35, 652])
+    with pytest.raises(tierod.InputError, match=r"row 2, column 'lost': .* code 65535 for 'not available'"):
+        table.values("lost")
 
 
 def test_an_mdf_channel_over_distance_is_refused_once_it_is_used():

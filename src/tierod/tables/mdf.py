@@ -16,6 +16,7 @@ from tierod.units import Unit, suits
 _AXES = {2: "an angle", 3: "a distance", 4: "an index"}  # By a master channel's sync type.
 _ALL_INVALID = 1  # A channel's flag.
 _STATES = 16  # Smaller codes with a name, in a channel with no unit, are states such as a gear's.
+_FEWEST_BITS = 12  # A shorter signal, like a percentage, may well jump to its greatest value.
 _NO_VALUE = re.compile(r"(?i)\b(sna|n/?a|init)\b|(not.?|un)avail|(not.?|in)valid|error|fault|fehler|ungültig|无效")
 
 
@@ -41,8 +42,9 @@ def read_mdf(path: Path) -> list[tuple[Column, Column]]:
                 if fault:
                     timeless.append(Column(name, np.array([np.nan]), fault=fault))
                 else:
-                    flags = group.channels[signal.channel_index].flags if log.version >= "4" else 0
-                    found.append((clock, _column(name, signal, bool(flags & _ALL_INVALID))))
+                    channel = group.channels[signal.channel_index]
+                    all_invalid = log.version >= "4" and bool(channel.flags & _ALL_INVALID)
+                    found.append((clock, _column(name, signal, channel.bit_count, all_invalid)))
     if timeless and not found:
         raise InputError(f"{path}, column '{timeless[0].title}': {timeless[0].fault}")
     # A channel that has no time is a fault only once it is used.
@@ -63,7 +65,7 @@ def _axis_fault(master: Any) -> str:
     return ""
 
 
-def _column(name: str, signal: Any, all_invalid: bool) -> Column:
+def _column(name: str, signal: Any, bits: int, all_invalid: bool) -> Column:
     """In physical values, with a gap for each sample that is marked invalid or is a code for some text."""
     raw, conversion = signal.samples, signal.conversion
     samples = _physical(raw, conversion) if conversion else raw
@@ -73,7 +75,8 @@ def _column(name: str, signal: Any, all_invalid: bool) -> Column:
     invalid = np.full(len(raw), all_invalid)
     if signal.invalidation_bits is not None:
         invalid |= np.asarray(signal.invalidation_bits, bool)
-    codes = _codes(raw, conversion, has_unit=bool(column.unit)) if conversion else {}
+    codes = _unnamed_codes(raw, bits) if column.unit not in ("", "%") else {}
+    codes |= _codes(raw, conversion, has_unit=bool(column.unit)) if conversion else {}
     gaps = invalid | np.isin(raw, list(codes))
     if not gaps.any():
         return column
@@ -108,6 +111,18 @@ def _codes(raw: Any, conversion: Any, has_unit: bool) -> dict[float, str]:
         for code, text in texts.items()
         if has_unit or _is_no_value(text) or not (only_states or abs(code) < _STATES)
     }
+
+
+def _unnamed_codes(raw: Any, bits: int) -> dict[float, str]:
+    """CAN signals keep their two greatest values for this, also where the file has lost the texts.
+
+    A sensor that saturates comes near them first, so they are codes only if all other values are far below.
+    """
+    if raw.dtype.kind != "u" or bits < _FEWEST_BITS:
+        return {}
+    top = 2**bits - 1
+    others = raw[raw < top - 1]
+    return {} if others.max(initial=0) > 0.75 * top else {top: "not available", top - 1: "error"}
 
 
 def _is_no_value(text: str) -> bool:

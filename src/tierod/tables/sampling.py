@@ -1,6 +1,7 @@
 """Whether a signal's rows can be what they seem: each at its true time, and none missing."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tierod.arrays import Array
 from tierod.errors import InputError
@@ -10,6 +11,7 @@ from tierod.tables.columns import Column
 DROPOUT = 10.5
 FEWEST_STEPS = 12  # A shorter table is a list of breakpoints, and has no period.
 MOST_ROWS_AT_AN_EVENT = 3  # Before it, after it, and a regular row at the same time.
+LONGEST_BATCH = 0.25  # s
 LATE = 0.5  # s. Channels of one log start and end within this of each other.
 
 
@@ -35,7 +37,18 @@ def period(steps: Array) -> float:
     if len(steps) < FEWEST_STEPS:
         return 0.0
     usual, long = np.quantile(steps, [0.5, 0.9], method="lower")
+    pauses = steps[steps > 3 * usual]
+    if _lie_between_batches(pauses) and pauses.sum() > steps.sum() / 2:
+        return float(np.median(pauses) / 3)
     return float(usual) if long < 3 * usual else 0.0
+
+
+def _lie_between_batches(pauses: Array) -> bool:
+    """A computer stamps the rows that reach it together with almost the same time."""
+    if len(pauses) < FEWEST_STEPS:
+        return False
+    short, long = np.quantile(pauses, [0.1, 0.9], method="lower")
+    return bool(long < min(1.5 * short, LONGEST_BATCH))
 
 
 def _missing(start: float, stop: float, usual: float) -> str:
@@ -46,16 +59,35 @@ def _first_dropout(steps: Array, values: Array) -> int | None:
     if not steps.any() or steps.max() < DROPOUT * steps.min() or not (usual := period(steps)):
         return None
     is_long = steps > DROPOUT * usual
+    if _is_written_on_change(steps, values, is_long):
+        return None
     first, last = np.flatnonzero(~is_long)[[0, -1]]
     for row in np.flatnonzero(is_long).tolist():
-        # A solver comes to a long step by way of shorter ones.
-        has_grown = steps[row] <= DROPOUT * steps[max(row - 5, 0) : row].max(initial=0)
+        # A solver comes to a long step by way of shorter ones, but only a logger then goes on at its period.
+        before, after = steps[max(row - 5, 0) : row], steps[row + 1 : row + 6]
+        resumes = len(after) == 5 and np.allclose(after, usual, rtol=0.2, atol=0)
+        has_grown = steps[row] <= DROPOUT * before.max(initial=0) and not resumes
         # Before and after its steady rows, a table may have breakpoints, or hold its value.
         outer_steps = first if row < first else len(steps) - 1 - last if row > last else 0
         is_breakpoint = outer_steps > 1 or (outer_steps == 1 and values[row] == values[row + 1])
         if not (has_grown or is_breakpoint):
             return int(row)
     return None
+
+
+def _is_written_on_change(steps: Array, values: Array, is_long: NDArray[np.bool_]) -> bool:
+    """Such a signal moves by whole increments at each short step, and by one at most over a long one.
+
+    If the other rows are evenly spaced, even one increment shows that the clock has jumped.
+    """
+    changes = np.abs(np.diff(values))
+    if not (increment := changes[~is_long].min()):
+        return False
+    counts = changes / increment
+    is_quantised = np.allclose(counts, counts.round(), rtol=0, atol=0.01)
+    short, long = np.quantile(steps[~is_long], [0.1, 0.9])
+    most = 1 if long > 1.4 * short else 0
+    return bool(is_quantised and counts[is_long].round().max(initial=0) <= most)
 
 
 def _check_repeated_times(time: Array, steps: Array, column: Column, owner: str) -> None:

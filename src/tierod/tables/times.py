@@ -15,6 +15,7 @@ from tierod.units import Unit, conversion, suits
 
 EPOCH = 1e8  # A clock that starts later, in seconds, tells the date.
 DAY = 86400
+MOST_BREAKPOINTS = 200  # Of a table with uneven rows that someone has typed, such as a driving cycle.
 SECOND = Unit("s")
 PACKED = "HHMMSS"  # The unit of a clock that writes 10:15:58.5 as 101558.5.
 _TIME = re.compile(r"(?:(?:elapsed|sim|simulation)_?)?(?:time(?:_?stamps?)?|t|zeit(?:stempel)?|时间戳?)")
@@ -74,10 +75,13 @@ def check_plausible(time: Array, title: str, owner: str) -> None:
     if len(time) < 20:
         return
     step = float(np.median(np.diff(time)))
+    is_steady = np.isclose(np.diff(time), step, rtol=0.25, atol=0).mean() > 0.5
+    if not is_steady and len(time) <= MOST_BREAKPOINTS:
+        return
     in_days = 0 < step < 2 / DAY and time[0] > time[-1] - time[0]  # As a spreadsheet keeps dates and times.
     if step >= 2 or in_days:
         unit = "d" if in_days else "ms"
-        raise InputError(f"{owner} has rows {step:.3g} apart, so {_not_seconds(title, unit, 'may not')}")
+        raise InputError(f"{owner} has rows {step:.3g} apart, so {_not_seconds(title, unit, 'may not')} or [s]")
 
 
 def from_first_row(times_of_day: Array) -> Array:
