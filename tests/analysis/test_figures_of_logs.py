@@ -191,7 +191,7 @@ def test_a_spin_never_passes_the_sine_with_dwell():
     growing, unturned = swings(t, (2.5, 20), (3.3, -20), (9, -90)), swings(t, (2.5, 30), (5.5, 2), (7, -10))
     assert values(figures.sine_with_dwell(t, steer, growing, 0 * t))[1] == pytest.approx(100)
     assert np.isnan(values(figures.sine_with_dwell(t, steer, unturned, 0 * t))[:2]).all()
-    for wrong, words in ((steer / 50, "5 deg"), (np.abs(steer), "does not reverse")):
+    for wrong, words in ((steer / 50, "5 deg"), (steer / DEG, "in radians"), (np.abs(steer), "does not reverse")):
         with pytest.raises(tierod.InputError, match=words):
             figures.sine_with_dwell(t, wrong, growing, 0 * t)
     with pytest.raises(tierod.InputError, match="must go on"):

@@ -14,6 +14,7 @@ STEER_CUTOFF, MOTION_CUTOFF = 10.0, 6.0  # Hz
 BRISK_RATE, BRISK_TIME = radians(75), 0.2  # Steering this fast for this long ends the zeroing range.
 ZEROING_TIME = 1.0  # s
 BEGINNING_ANGLE = radians(5)
+FULL_LOCK = radians(900)  # The standard steers by 300 deg at most.
 RATIO_TIMES, DISPLACEMENT_TIME = (1.0, 1.75), 1.07  # s after the steering's completion, and after its beginning.
 
 
@@ -27,6 +28,8 @@ def sine_with_dwell(
     t, steer, yaw_rate, position = over_time(time, steer, yaw_rate, lateral_position)
     if np.ptp(steer) < 3 * BEGINNING_ANGLE:
         raise InputError("the steering begins at 5 deg of the handwheel, and this record hardly passes that")
+    if np.ptp(steer) > 2 * FULL_LOCK:
+        raise InputError(f"the steering spans {np.ptp(steer):.3g} rad, which no handwheel does: give it in radians")
     zeroing = _zeroing_range(t, butterworth(t, steer, STEER_CUTOFF))
     steer = butterworth(t, steer - steer[zeroing].mean(), STEER_CUTOFF)
     yaw_rate = butterworth(t, yaw_rate - yaw_rate[zeroing].mean(), MOTION_CUTOFF)
