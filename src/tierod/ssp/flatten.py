@@ -68,6 +68,11 @@ class FlatSystem:
         chosen = (Port(name, each.name) for name, starts in self.starts.items() for each in starts if each.required)
         if port := next((each for each in chosen if each in fed), None):
             raise InputError(f"'{port}' is connected to {fed[port]}, so it cannot be set")
+        for name, starts in self.starts.items():
+            typed = [each for each in starts if each.required and not each.origin]
+            passed_on = {each.name for each in typed if each.wires}
+            if twice := next((each for each in typed if each.name in passed_on and not each.wires), None):
+                raise InputError(f"'{Port(name, twice.name)}' is also set through the system's own name: set only one")
         if start := next((each for each in self.unused if each.required), None):
             known = [
                 *(wire.source.name for wire in self.system_inputs),
