@@ -9,7 +9,9 @@ from fmpy.ssp.simulation import simulate_ssp
 from fmpy.validation import validate_fmu
 
 import tierod
+from support import systems
 from support.driving import Driven, built
+from support.foreign import foreign
 from tierod.errors import ModelError
 from tierod.model import Component, calculated, input, output, parameter
 
@@ -148,6 +150,18 @@ def test_a_copy_follows_its_own_file_in_which_a_follower_may_be_bound():
     file.write_text(file.read_text().replace('"1550"', '"1100"').replace("</ssv:Parameters>", grip))
     expected = {"load.axle_load": 1100 * G * 1.6 / 2.75, "load.grip": 0.5}
     assert started("mine", expected) == pytest.approx(expected)
+
+
+def test_an_fmu_that_is_asked_for_a_leaders_value_gets_a_stop_time():
+    file = systems.ssd([foreign("a"), foreign("b")])
+    follower = systems.wire("a.twice_k", "b.c")
+    annotation = f'<ssc:Annotation type="tierod"><Followers>{follower}</Followers></ssc:Annotation>'
+    annotations = f"<ssd:Annotations>{annotation}</ssd:Annotations></ssd:System>"
+    Path(file).write_text(Path(file).read_text().replace("</ssd:System>", annotations))
+    Path("calls.log").touch()
+    assert tierod.run(file, set={"a.k": 4}, stop_time=0.001)["b.y"][-1] == 8
+    stop_times = [line.split()[-1] for line in Path("calls.log").read_text().splitlines() if "Setup" in line]
+    assert stop_times == ["1", "0.001", "0.001"]
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ from typing import Any
 from tierod.errors import InputError
 from tierod.fmu.instance import Instance
 from tierod.network.links import Link, Member
+from tierod.ssp.document import Experiment
 from tierod.ssp.wires import Port
 from tierod.text import some
 
@@ -87,7 +88,9 @@ def _start_values(members: Members, followed: Mapping[Port, Any], ports: Iterabl
         if computed := [each for each in variables if found[each] is None]:
             instance = Instance(name, member.fmu)
             try:
-                instance.enter(0, None, starts)
+                about = member.fmu.description
+                times = Experiment(about.start_time, about.stop_time).with_choices()  # Some FMUs need a stop time.
+                instance.enter(times.start_time, times.stop_time, starts)
                 found |= instance.get_all(computed)
             finally:
                 instance.free()
