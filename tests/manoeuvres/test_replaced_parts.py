@@ -71,6 +71,24 @@ def test_a_sweep_varies_their_parameter_by_our_name(their_car):
     assert table["understeer_gradient"] == pytest.approx(exact, rel=0.01)
 
 
+def test_a_fit_frees_their_parameter_by_our_name(their_car):
+    times = {"stop_time": 2, "step": 0.005}
+    log = tierod.run("rack_pinion_car", set={"vehicle.mass": 2000}, record="yaw_rate", **times)
+    found = tierod.fit("rack_pinion_car", input=log, free="vehicle.mass", output="fit.ssv", **times, **their_car)
+    assert found.values["vehicle.mass"] == pytest.approx(2000, rel=1e-4)
+    again = tierod.run("rack_pinion_car", parameters="fit.ssv", **times, **their_car)
+    assert again["yaw_rate"] == pytest.approx(log["yaw_rate"], abs=1e-5)
+
+
+def test_a_gain_is_for_the_handwheel_whatever_factor_leads_to_it():
+    file = tierod.copy("rack_pinion_car", "mine")
+    to_gear = 'endElement="gear" endConnector="steering"'
+    halved = '><ssc:LinearTransformation factor="0.5"/></ssd:Connection>'
+    file.write_text(file.read_text().replace(f"{to_gear}/>", to_gear + halved))
+    gains = [figures(system, "step_steer")["yaw_rate_gain"] for system in ("mine", "rack_pinion_car")]
+    assert gains[0] == pytest.approx(gains[1], rel=1e-4)
+
+
 def test_a_signal_that_the_map_lacks_is_named(their_car):
     with pytest.raises(tierod.InputError, match=r'needs vehicle.x, which .*TheirCar.fmu does not have: write x = "'):
         figures("rack_pinion_car", "double_lane_change", **their_car)

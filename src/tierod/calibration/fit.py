@@ -12,7 +12,7 @@ from tierod import files
 from tierod.arguments import File, Files, Names, Settings, listed
 from tierod.arrays import Array
 from tierod.calibration.estimates import Fit, calibrate
-from tierod.calibration.parameters import FreeNames, fitted_set, free_parameters
+from tierod.calibration.parameters import FreeNames, fitted_set, free_parameters, names_and_bounds
 from tierod.calibration.trials import Trials
 from tierod.command import command
 from tierod.errors import InputError, unknown, warn
@@ -24,7 +24,7 @@ from tierod.network.columns import Columns, match_columns, table_of
 from tierod.network.driver import check_effect, unread
 from tierod.network.inputs import check_assumptions, convert_column, with_input
 from tierod.network.network import Network
-from tierod.network.parts import targets
+from tierod.network.parts import targets, with_our_names
 from tierod.progress import progress
 from tierod.tables.signals import SignalTable
 from tierod.text import some
@@ -78,13 +78,14 @@ def fit(
     )
     files.check_destination(output, ".ssv")
     files.check_destination(report, ".html")
-    table = table_of(input, column)
+    table, asked, starts = table_of(input, column), names_and_bounds(free), given(set, request.parameters)
     with request.open() as (loaded, settings, loader):
+        loaded = with_our_names(loaded, [*(name for name, _ in asked), *(start.name for start in starts)])
         network, titles = _compared(loaded, table, column, listed(match), request.chosen(loader, loaded))
         if between_rows and not network.stimulus.columns:
             raise InputError(f"--between-rows describes the inputs, and {table.name} has none")
         measured = np.column_stack([convert_column(network, name, table, title) for name, title in titles.items()])
-        unknowns = free_parameters(network, free)
+        unknowns = free_parameters(network, asked)
         network.check_unpinned(link.target for each in unknowns for link in network.settable(each.variable.name).links)
         freed = [each.variable.name for each in unknowns]
         idle = unread(network, targets(network, freed))
@@ -105,7 +106,7 @@ def fit(
             signals = [changed(each.variable, name=name) for name, each in network.signals.items()]
             found = calibrate(network.name, models, unknowns, time, signals, measured[rows])
         if output:
-            files.write_editable(Path(output), fitted_set(loaded, given(set, request.parameters), found.values))
+            files.write_editable(Path(output), fitted_set(loaded, starts, found.values))
     for warning in found.warnings:
         warn(warning)
     if report:

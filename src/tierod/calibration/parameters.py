@@ -22,11 +22,13 @@ from tierod.values import Quantity, coerce
 FreeNames = str | Iterable[str] | Mapping[str, Sequence[Any] | None]
 
 
-def free_parameters(network: Network, free: FreeNames) -> list[Free]:
+def names_and_bounds(free: FreeNames) -> list[tuple[str, Sequence[Any] | None]]:
     if isinstance(free, Mapping):
-        asked = list(free.items())
-    else:
-        asked = [(name.strip(), bounds or None) for name, _, bounds in (word.partition("=") for word in listed(free))]
+        return list(free.items())
+    return [(name.strip(), bounds or None) for name, _, bounds in (word.partition("=") for word in listed(free))]
+
+
+def free_parameters(network: Network, asked: Sequence[tuple[str, Sequence[Any] | None]]) -> list[Free]:
     if not asked:
         raise InputError("name a parameter to fit with --free")
     found: dict[str, Free] = {}

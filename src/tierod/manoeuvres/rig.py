@@ -79,9 +79,13 @@ class Rig:
 
     @property
     def handwheel_lock(self) -> float:
+        """The handwheel's angle when the manoeuvre steers by 1. Unlike `Network.lock`, this sees through a map."""
         for link in self.driver.feeds("steering"):
             if "handwheel_lock" in (gear := Part(self.network, link.target.element)).variables:
-                return float(gear.value("handwheel_lock"))
+                gain = link.factor / self.driver.link("steering").factor
+                if gear.has("steering"):
+                    gain /= gear.link("steering").factor
+                return abs(gain) * float(gear.value("handwheel_lock"))
         raise InputError(f"this test needs {self.driver.name}.steering to feed a component with a handwheel_lock")
 
     def read(self, result: Result, part: Part, name: str) -> Array:
