@@ -1,6 +1,6 @@
 """Sets up .venv, and then shows tierod at work or tests it. Needs only Python 3.11 or later.
 
-python bootstrap.py demo    build fmus/, and run a car into run.csv and run.html
+python bootstrap.py demo    run a car into run.csv and run.html, and then build fmus/
 python bootstrap.py test    run the tests; further arguments go to pytest
 """
 
@@ -32,9 +32,9 @@ if __name__ == "__main__":
         sys.exit("tierod needs Python 3.11 or later")
     if sys.argv[1:] == ["demo"]:
         set_up(".")
-        print("Building for every platform, which takes a minute or two the first time", flush=True)
-        python("build_fmus.py")
         python("-m", "tierod", "run", "rack_pinion_car", "-o", "run.csv", "--report", "run.html")
+        print("Open run.html to see the run. Now building fmus/ for every platform, in a minute or two.", flush=True)
+        python("build_fmus.py")
     elif sys.argv[1:2] == ["test"]:
         set_up(".[dev]")
         python("-m", "pytest", "-n", "auto", "--maxprocesses", "8", *sys.argv[2:])

@@ -4,7 +4,19 @@ import platform
 import sys
 from importlib import import_module
 
-NAMES = ["chain", "parts", "actuator", "system", "real_time", "accuracy", "tables", "sweep", "start_up", "building"]
+NAMES = [
+    "chain",
+    "foreign",
+    "parts",
+    "actuator",
+    "system",
+    "real_time",
+    "accuracy",
+    "tables",
+    "sweep",
+    "start_up",
+    "building",
+]
 
 print(f"{platform.machine()} {platform.system()}, Python {platform.python_version()}")
 met = [outcome for name in sys.argv[1:] or NAMES for outcome in import_module(f"benchmarks.{name}").measure()]

@@ -40,8 +40,12 @@ def step_costs(file, master, steps):
     """Of tierod and of the C loop, on the same instances."""
     with tierod.Simulation(file, master=master) as simulation:
         instances = list(simulation._instances.values())
-        table = table_of(instances)
+        table = table_of(simulation)
         references = instances[0].description.references
+
+        def reset():
+            simulation.reset()
+            table[:] = table_of(simulation)
 
         def in_c():
             rows = np.empty((steps + 1, len(instances) + 1))
@@ -50,7 +54,7 @@ def step_costs(file, master, steps):
             assert c_loops().chain(table.ctypes, *arguments, rows.ctypes) == 0 and rows[-1, -1] == 1
 
         ours = best(lambda: simulation.run(steps / 1000), simulation.reset)
-        return ours / steps, best(in_c, simulation.reset) / steps
+        return ours / steps, best(in_c, reset) / steps
 
 
 def measure():
@@ -62,7 +66,7 @@ def measure():
         ours, plain = step_costs(file, master, 300_000)
         show(f"tierod, {master}", ours)
         show("C loop making the same calls", plain)
-        yield target("tierod over the C loop", ours / plain, at_most=1.5)
+        yield target("tierod over the C loop", ours / plain, at_most=1.15)
         yield target("simulate_ssp over tierod", fmpy / ours, at_least=60)
     print("Longer chains")
     loading = {}
@@ -72,5 +76,5 @@ def measure():
         loading[count] = best(lambda file=file: tierod.Simulation(file).close(), repeats=3) / count
         show(f"a step of each FMU among {count}", ours / count)
         show("loading each", loading[count])
-        yield target("tierod over the C loop", ours / plain, at_most=1.5)
+        yield target("tierod over the C loop", ours / plain, at_most=1.15)
     yield target("loading each among 1000 over each among 100", loading[1000] / loading[100], at_most=1.3)

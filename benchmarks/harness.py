@@ -47,9 +47,10 @@ def c_loops():
     return ctypes.CDLL(str(library))
 
 
-def table_of(instances):
-    """The FMUs as loops.c takes them."""
+def table_of(simulation):
+    """Its FMUs as loops.c takes them. A reset makes new instances, which need a new table."""
     functions = ("fmi2SetReal", "fmi2SetRealInputDerivatives", "fmi2DoStep", "fmi2GetReal")
+    instances = simulation._instances.values()
     return np.array([[each.handle, *map(each.address, functions)] for each in instances], np.uint64)
 
 

@@ -34,9 +34,10 @@ def step_cost(name, settings, signals, steps=200_000):
         inputs, outputs = (
             np.uint32([references[each] for each in names]) for names in (signals, simulation.network.signals)
         )
-        table, rows, values = table_of([instance]), np.column_stack(list(signals.values())), np.empty(len(outputs))
+        rows, values = np.column_stack(list(signals.values())), np.empty(len(outputs))
 
         def run():
+            table = table_of(simulation)
             ports = inputs.ctypes, len(inputs), outputs.ctypes, len(outputs)
             assert not c_loops().drive(
                 table.ctypes, *ports, rows.ctypes, *map(ctypes.c_long, (len(rows), steps)), values.ctypes

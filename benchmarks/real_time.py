@@ -27,11 +27,11 @@ def step_times(name):
         for column, each in enumerate(inputs):
             rows[:, column] = each.start + SWINGS.get(each.unit, 0) * np.sin((3 + column) * time)
         ports = [np.uint32([about.references[each.name] for each in group]) for group in (inputs, outputs)]
-        table, values, seconds = table_of([instance]), np.empty(len(outputs)), np.full(STEPS, np.inf)
+        values, seconds = np.empty(len(outputs)), np.full(STEPS, np.inf)
         for _ in range(9):
             simulation.reset()
             arguments = ports[0].ctypes, len(inputs), ports[1].ctypes, len(outputs), rows.ctypes, ctypes.c_long(STEPS)
-            assert not c_loops().time_each(table.ctypes, *arguments, values.ctypes, seconds.ctypes)
+            assert not c_loops().time_each(table_of(simulation).ctypes, *arguments, values.ctypes, seconds.ctypes)
         return seconds
 
 

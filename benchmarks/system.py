@@ -28,7 +28,7 @@ def measure():
         fmpy = simulate_ssp_step(package, step)
         show(f"tierod ({step / ours:.0f} times real time)", ours)
         show("simulate_ssp", fmpy)
-        yield target("simulate_ssp over tierod", fmpy / ours, at_least=25)
+        yield target("simulate_ssp over tierod", fmpy / ours, at_least=70 if name == "steer_by_wire_car" else 25)
         if name == "steer_by_wire_car":
             ours = best(controller_in_the_loop(package), repeats=5) / ROUNDS
             show("set, advance and get from Python", ours)

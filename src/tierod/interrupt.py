@@ -58,7 +58,7 @@ def tidy_ending() -> Iterator[None]:
 
 
 @contextmanager
-def _ending_a_hang(endings: list[int], heard: threading.Event) -> Iterator[bool]:
+def _ending_a_hang(endings: list[signal.Signals], heard: threading.Event) -> Iterator[bool]:
     """Another thread ends the process if the main one does not hear the signal. False if that cannot be set up."""
 
     def watch() -> None:

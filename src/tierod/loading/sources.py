@@ -1,7 +1,7 @@
 """From what a user names as a SOURCE to a model."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -35,7 +35,8 @@ class Source:
         starts, declared = with_tables(self.component, [*self.starts, *settings], prefix), options_of(self.component)
         chosen, _ = settle((each for each in starts if each.name in declared), declared, self.name, prefix)
         options = {name: declared[name].worded(value) for name, value in chosen.items()}
-        variables = (_shipped_variables if is_shipped(self.component) else _variables)(self.component, **options)
+        find: Callable[..., dict[str, Variable]] = _shipped_variables if is_shipped(self.component) else _variables
+        variables = find(self.component, **options)
         others = (each for each in starts if each.name not in declared)
         values, unused = settle(others, variables | declared, self.name, prefix)
         model = Model(self.component, options, {name: float(value) for name, value in values.items()}, self.name)

@@ -5,7 +5,7 @@ These routines are printed as C.
 
 from ctypes import Structure
 
-from tierod.master.loop import record_row, take_tick
+from tierod.master.loop import copy, record_row, take_tick
 from tierod.master.records import DISCARD, UNSETTLED, Code, Shared, Ticks, advance
 from tierod.toolchain.routines import Floats, Integers, record
 
@@ -55,16 +55,14 @@ class Control(Structure):
 
 def save(control: Control, shared: Shared) -> int:
     status = int(control.saving.tick(control.saving.words, shared, control.clock))
-    for slot in range(shared.slot_count):
-        control.slots_before[slot] = shared.slots[slot]
+    copy(shared.slots, shared.slot_count, control.slots_before)
     for word in range(control.step.word_count):
         control.words_before[word] = control.step.words[word]
     return status
 
 
 def go_back(control: Control, shared: Shared) -> int:
-    for slot in range(shared.slot_count):
-        shared.slots[slot] = control.slots_before[slot]
+    copy(control.slots_before, shared.slot_count, shared.slots)
     for word in range(control.step.word_count):
         control.step.words[word] = control.words_before[word]
     return int(control.restoring.tick(control.restoring.words, shared, control.clock))

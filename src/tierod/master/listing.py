@@ -22,6 +22,7 @@ typedef union {
 #define ARGUMENTS Word *w, Shared *shared, Ticks *clock
 #define UNLIKELY(condition) __builtin_expect(condition, 0)
 """
+_MOST_ON_THE_STACK = 4
 _BLOCKS_IN_A_FUNCTION = 32  # The compiler's time grows faster than a function's length.
 
 
@@ -50,6 +51,20 @@ class Listing:
 
     def real(self, value: float) -> str:
         return self.word(*struct.unpack("Q", struct.pack("d", value))) + ".real"
+
+    def array(self, kind: str, count: int) -> str:
+        """Room for the arguments of one call. Windows needs its C library for more than a page of stack."""
+        if count > _MOST_ON_THE_STACK:
+            first, *_ = [self.word() for _ in range(count)]
+            return f"({kind} *)&{first}"
+        name = f"array_{len(self._blocks[-1])}"
+        self.add(f"{kind} {name}[{count}];")
+        return name
+
+    def ones(self, count: int) -> str:
+        name = f"ones_{len(self._blocks[-1])}"
+        self.add(f"static int {name}[] = {{{', '.join('1' * count)}}};")
+        return name
 
     def call(self, function: str, kind: str, *arguments: object, excused: str = "0") -> None:
         """Through the address in the word `function`. A failure ends the tick, unless it is `excused`."""

@@ -2,7 +2,7 @@
 
 from ctypes import Structure
 
-from tierod.master.records import DIVERGED, STOPPED, UNSTABLE, Code, Shared, Ticks, advance, time_at
+from tierod.master.records import DIVERGED, STOPPED, UNSTABLE, Code, Run, Shared, Ticks, advance, time_at
 from tierod.toolchain.routines import Floats, record
 
 SWINGS = 30  # Steps in a row in which a signal turns round, and moves further than in the one before.
@@ -22,15 +22,22 @@ class Lag(Structure):
     growth: float
 
 
+def count_diverged(shared: Shared) -> int:
+    count = 0
+    for place in range(shared.watched_runs):
+        watched: Run = shared.watched[place]
+        for slot in range(watched.count):
+            value = shared.slots[watched.first + slot]
+            count += value - value != 0
+    return count
+
+
 def take_tick(code: Code, shared: Shared, clock: Ticks) -> int:
     shared.last_call[1] = clock.time
     status = int(code.tick(code.words, shared, clock))
     if status:
         return status
-    total = 0.0
-    for place in range(shared.watched_count):
-        total += shared.slots[shared.watched[place]]
-    if total - total != 0:
+    if count_diverged(shared):
         return DIVERGED
     if shared.stopping:
         shared.stopped_at = time_at(clock, clock.count + 1)
@@ -52,11 +59,18 @@ def runs_away(lag: Lag, value: float) -> int:
     return lag.swings > SWINGS or lag.growth > RUNAWAY
 
 
+def copy(source: Floats, count: int, target: Floats) -> None:
+    for place in range(count):
+        target[place] = source[place]
+
+
 def record_row(shared: Shared, time: float, rows: Floats, row: int) -> None:
-    first = row * (shared.column_count + 1)
-    rows[first] = time
-    for column in range(shared.column_count):
-        rows[first + 1 + column] = shared.slots[shared.columns[column]]
+    column = row * (shared.column_count + 1) + 1
+    rows[column - 1] = time
+    for place in range(shared.recorded_runs):
+        recorded: Run = shared.recorded[place]
+        copy(shared.slots + recorded.first, recorded.count, rows + column)
+        column += recorded.count
 
 
 def run(

@@ -66,7 +66,7 @@ class Master:
         Args:
             values: Parameters and inputs to change, for this run only.
         """
-        self.start(self.network.with_starts(values or {}), self.stop_time)
+        self.start(self.network.with_starts(values) if values else self.network, self.stop_time)
 
     def start(self, network: Network, stop_time: float | None) -> None:
         """Begin a run with the start values and the stimulus of a network that is otherwise the same."""

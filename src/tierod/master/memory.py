@@ -6,6 +6,7 @@ from itertools import count
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tierod.arrays import Array
 from tierod.fmu.instance import ACCESS
@@ -40,12 +41,12 @@ class Memory:
         self.places |= {Port("", name): sampled + 2 * column for column, name in enumerate(names)}
         self.slots = np.zeros(sampled + 2 * len(names))
         self._first_slot = self.slots.ctypes.data
-        self.orders = (ctypes.c_int * len(network.links))(*[1] * len(network.links))  # Of the inputs' derivatives.
         self.texts: dict[Port, Any] = {}
         self.recorded = {
             name: self.converted.get(name, self.places[each.link.source]) for name, each in network.signals.items()
         }
         self.columns = np.array(list(self.recorded.values()), np.int64)
+        self._column_runs = _runs(self.recorded.values())
         self.last_call = np.zeros(2) if last_call is None else last_call
         self._names, self._table = names, Table(columns=len(names), continuous=len(continuous))
         self._table.slots = self.address(sampled)
@@ -53,7 +54,8 @@ class Memory:
         self.shared = Shared(
             slots=self._first_slot,
             slot_count=len(self.slots),
-            columns=self.columns.ctypes.data,
+            recorded=self._column_runs.ctypes.data,
+            recorded_runs=len(self._column_runs),
             column_count=len(self.columns),
             table=ctypes.addressof(self._table),
             last_call=self.last_call.ctypes.data,
@@ -72,8 +74,8 @@ class Memory:
     def watch(self, ports: Iterable[Port]) -> None:
         """From now on, a run ends when one of these is not finite."""
         self.watched = list(ports)
-        self._watched = np.array([self.places[port] for port in self.watched], np.int64)
-        self.shared.watched, self.shared.watched_count = self._watched.ctypes.data, len(self.watched)
+        self._watched = _runs(self.places[port] for port in self.watched)
+        self.shared.watched, self.shared.watched_runs = self._watched.ctypes.data, len(self._watched)
 
     def hold(self, name: str, value: Any) -> None:
         self.slots[self.places[Port("", name)]] = value
@@ -92,3 +94,14 @@ class Memory:
 
     def address(self, place: int) -> int:
         return self._first_slot + place * self.slots.itemsize
+
+
+def _runs(places: Iterable[int]) -> NDArray[np.int64]:
+    """The first and the count of each stretch of places that lie side by side."""
+    runs: list[list[int]] = []
+    for place in places:
+        if runs and place == sum(runs[-1]):
+            runs[-1][1] += 1
+        else:
+            runs.append([place, 1])
+    return np.array(runs, np.int64)

@@ -4,6 +4,7 @@ import ctypes
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from itertools import groupby
+from typing import Any
 
 import numpy as np
 
@@ -26,7 +27,8 @@ class Program:
         self._listing = listing = Listing()
         self._handles: dict[int, str] = {}  # The words that hold a member's instance.
         self._functions: dict[int, tuple[str, str]] = {}  # Those that hold one of its functions.
-        self._histories: dict[int, Link] = {}  # Those at which a link's history starts.
+        self._histories: dict[int, tuple[Link, int]] = {}  # Those at which a link's history starts, and its size.
+        self._reference_lists: dict[bytes, Any] = {}
         self._kept: list[object] = []  # The code has only their addresses.
         calls = (call for call in plan.calls if not _is_idle(call, memory))
         for (member, early), group in groupby(calls, lambda call: (call.member, getattr(call, "early", False))):
@@ -52,8 +54,8 @@ class Program:
     def forget(self, tick: int = 0) -> None:
         """Start every link's history at its source's present value."""
         reals = self.words.view(float)
-        for word, link in self._histories.items():
-            reals[word : word + 3] = link.carry(self._memory.value(link.source)), 0, tick
+        for word, (link, size) in self._histories.items():
+            reals[word : word + size] = (link.carry(self._memory.value(link.source)), 0, tick)[:size]
 
     def call_at(self, address: int) -> tuple[str, str] | None:
         """The member and the function whose word lies there, if it is one of this program's."""
@@ -123,14 +125,14 @@ class Program:
             self._in_python(lambda: instance.set_all({name: texts.get(port, "") for name, port in sources.items()}))
             return
         sloped = sum(each.coupling != Coupling.HOLD for each in inputs)
-        values = self._room("double" if access == "Real" else "int", len(ports))
-        slopes = self._room("double", sloped) if sloped else ""
+        values = listing.array("double" if access == "Real" else "int", len(ports))
+        slopes = listing.array("double", sloped) if sloped else ""
         for place, each in enumerate(inputs):
             self._transfer(each, f"{values} + {place}", f"{slopes} + {place}")
         references = self._references(ports)
         listing.call(self._function("fmi2Set" + access), "access", "instance", references, len(ports), values)
         if sloped:
-            function, orders = self._function("fmi2SetRealInputDerivatives"), self._array(self._memory.orders)
+            function, orders = self._function("fmi2SetRealInputDerivatives"), listing.ones(sloped)
             listing.call(function, "set_slopes", "instance", references, sloped, orders, slopes)
 
     def _transfer(self, given: Input, start: str, slope: str) -> None:
@@ -147,10 +149,10 @@ class Program:
                 listing.add(f"span({first}, {value}, {period}, clock, {start}, {slope});")
             case Coupling.RESAMPLE:
                 periods = f"{listing.whole(self._periods[source.element])}, {listing.whole(self._period)}"
-                past = self._history(link)
+                past = self._history(given)
                 listing.add(f"resample({past}, {value}, {given.ahead:d}, {periods}, clock, {start}, {slope});")
             case _:
-                listing.add(f"{given.coupling.name.lower()}({self._history(link)}, {value}, clock, {start}, {slope});")
+                listing.add(f"{given.coupling.name.lower()}({self._history(given)}, {value}, clock, {start}, {slope});")
 
     def _carried(self, link: Link, place: int) -> str:
         listing, value = self._listing, f"*{self._slot(place)}"
@@ -179,19 +181,20 @@ class Program:
         self._functions[len(self._listing.words)] = self._member, name
         return self._listing.word(address)
 
-    def _history(self, link: Link) -> str:
-        self._histories[len(self._listing.words)] = link
-        return f"(History *){self._room('double', 3)}"
-
-    def _room(self, kind: str, count: int) -> str:
-        first, *_ = [self._listing.word() for _ in range(count)]
-        return f"({kind} *)&{first}"
+    def _history(self, given: Input) -> str:
+        """An interpolation needs only the first of a history's fields."""
+        size = 1 if given.coupling == Coupling.INTERPOLATE else 3
+        self._histories[len(self._listing.words)] = given.link, size
+        first, *_ = [self._listing.word() for _ in range(size)]
+        return f"(History *)&{first}"
 
     def _slot(self, place: int) -> str:
         return self._listing.word(self._memory.address(place)) + ".slot"
 
     def _references(self, ports: Sequence[Port]) -> str:
-        return self._array(self._instances[self._member].references([port.name for port in ports]))
+        """Members that use the same ones share them, which keeps a large system in the processor's cache."""
+        references = self._instances[self._member].references([port.name for port in ports])
+        return self._array(self._reference_lists.setdefault(bytes(references), references))
 
     def _array(self, array: "ctypes.Array[ctypes.c_int] | ctypes.Array[ctypes.c_double]") -> str:
         self._kept.append(array)

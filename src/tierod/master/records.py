@@ -35,15 +35,24 @@ class Table(Structure):
 
 
 @record
+class Run(Structure):
+    """Slots that lie side by side."""
+
+    first: int
+    count: int
+
+
+@record
 class Shared(Structure):
     """What all the programs of a simulation work on."""
 
     slots: Floats
     slot_count: int
-    columns: Integers  # The slots that are recorded.
+    recorded: list[Run]
+    recorded_runs: int
     column_count: int
-    watched: Integers  # The slots that must stay finite.
-    watched_count: int
+    watched: list[Run]  # The slots that must stay finite.
+    watched_runs: int
     table: Table
     last_call: Floats  # The number of the member that is being called, and the time.
     no_rollback: int

@@ -67,9 +67,6 @@ class Stepping:
         # An FMU that refuses a NaN is not the one that made it.
         if diverged := [port for port in memory.watched if not isfinite(memory.value(port))]:
             return f"{diverged[0].element} diverged {when}: {diverged[0].name} is {memory.value(diverged[0])}"
-        if status == DIVERGED:
-            largest = max(memory.watched, key=lambda port: abs(memory.value(port)))
-            return f"{largest.element} diverged {when}: {largest.name} is {memory.value(largest):g}"
         return failure
 
     def _failure(self, status: int, when: str) -> str:

@@ -32,8 +32,10 @@ class Model:
         exposed: Collection[str] | None = None,
     ) -> None:
         self.component, self.name, self.starts = component, name or component.__name__, dict(starts or {})
-        chosen = options or {}
-        self.root = _shipped_layout(component, **chosen) if self.shipped else Node(component, chosen)
+        if self.shipped:
+            self.root = _shipped_layout(component, **options or {})  # type: ignore[arg-type]
+        else:
+            self.root = Node(component, options or {})
         self.options = self.root.options
         variables = [
             replace(variable, start=self.starts[name]) if name in self.starts else variable

@@ -24,7 +24,8 @@ def _requirements(model: Model) -> list[Requirement]:
 def broken_requirement(model: Model) -> str | None:
     """The message of the first requirement that the parameters break, whatever the inputs and the state."""
     if model.shipped and model.exposed is None:
-        return _broken_in_shipped(model.component, tuple(model.options.items()), tuple(model.starts.items()))
+        choices = tuple(model.options.items()), tuple(model.starts.items())
+        return _broken_in_shipped(model.component, *choices)  # type: ignore[arg-type]
     return _broken(model)
 
 
