@@ -135,6 +135,13 @@ def test_the_grip_follows_a_friction_that_comes_from_a_table():
     assert result["load.grip"][[0, -1]] == pytest.approx([0.9, 0.5], abs=0.005)
 
 
+@pytest.mark.parametrize("name", ["mass", "vehicle.mass"])
+def test_a_follower_starts_with_the_value_that_a_table_gives_its_leader(name):
+    table = {"time": [0, 0.05, 0.1], f"{name} [t]": [12, 20, 20]}
+    result = tierod.run("three_axle_truck", input=table, record="steering.mass")
+    assert result["steering.mass"][[0, -1]].tolist() == [12e3, 20e3]
+
+
 def test_a_file_of_all_parameters_does_not_freeze_the_followers():
     file = Path("all.ssv")
     tierod.info("three_axle_truck", output=file, set={"load_2.grip": 0.5})

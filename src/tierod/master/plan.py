@@ -151,11 +151,12 @@ def initialisation(network: Network) -> tuple[Plan, list[Port]]:
     """Values passed on one at a time, each after those that it depends on, and the outputs on algebraic loops."""
     feeding = {link.target: link for link in network.links}
     ports, cyclic = _in_variable_order(network, lambda about: about.initial_feed_through, assume_all=True)
-    calls = [
-        SetInputs(port.element, [Input(feeding[port])]) if port in feeding else GetOutputs(port.element, [port.name])
-        for port in ports
-        if port.element and port.name
-    ]
+    sources, calls = set(network.sources.values()), list[Call]()
+    for port in (port for port in ports if port.element and port.name):
+        if port in feeding:
+            calls.append(SetInputs(port.element, [Input(feeding[port])]))
+        if port in sources:  # A leader that a column feeds is both.
+            calls.append(GetOutputs(port.element, [port.name]))
     return Plan([Sample(), *calls]), cyclic
 
 
