@@ -37,6 +37,7 @@ def test_a_speed_is_read_in_the_unit_of_its_title(title, caplog):
         "时间/ms,U km/h\n0,72\n1000,72\n",
         "TimeMs,u,u_kmh\n0,20,5\n1000,20,5\n",
         "s,km/h\ntime,u\n0,72\n1,72\n",
+        "Unit,s,km/h\nSource,clock,CAN\nName,time,u\n,0,72\n,1,72\n",
         "time,u\nf,f8\nsec,km/h\n0,72\n1,72\n",
     ],
 )

@@ -110,6 +110,8 @@ def test_what_loggers_and_their_users_write(unit, expected, spellings):
         ("1 G", "kg"),
         ("1 deg", "1"),
         ("6 dB", "1"),
+        ("1/12", "1"),
+        ("5 deg/16", "rad"),
     ],
 )
 def test_the_rest_is_refused(text, unit):

@@ -26,6 +26,7 @@ MAX_TITLE_ROWS = 1000
 MAX_HEADER_ROWS = 3  # Names, meanings and units.
 SEPARATORS = "\t;|, "
 
+_LABELS_OF_UNITS = ("unit", "units", "einheit", "einheiten", "单位")
 _LINE = re.compile(rb"[^\r\n]*+(?:\r{0,2}\n|\r)|[^\r\n]+")
 _BLANKS = re.compile(rb"(?m)^ +|(?<! )( ++)(?![\[(])")
 
@@ -163,17 +164,19 @@ def _is_numeric(row: Row) -> bool:
 
 
 def _units(above: list[Row], header: int) -> Row:
-    """Of the rows below the names, the one with most units, or the shorter. Or else a row of units just above them."""
+    """Of the rows below the names, the one with most units, or the shorter. Or else a row of units above them."""
 
     def rank(row: Row) -> tuple[int, int]:
         return -sum(is_known(unit_text(cell)) for cell in row), len("".join(row))
 
-    over = [row for row in above[header - 1 : header] if _is_all_units(row) and len(row) <= len(above[header])]
+    nearby = above[:header][1 - MAX_HEADER_ROWS :]
+    over = [row for row in nearby if _is_all_units(row) and len(row) <= len(above[header])]
     return min(above[header + 1 :] or over, key=rank, default=[])
 
 
 def _is_all_units(row: Row) -> bool:
-    units = list(filter(None, map(unit_text, row)))
+    has_label = row[0].lower().rstrip(":") in _LABELS_OF_UNITS
+    units = list(filter(None, map(unit_text, row[has_label:])))
     return len(row) > 1 and bool(units) and all(map(is_known, units))
 
 

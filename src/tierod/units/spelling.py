@@ -71,10 +71,9 @@ def _split(text: str, name: str) -> Powers:
     sign, expects_word = 1, True
     for token in tokens:
         mark, word = token["mark"], token["word"]
-        if mark not in (None, "(") or word == ")":
-            if expects_word:
-                raise malformed
-        elif word == "1" and not expects_word:
+        if expects_word and (mark not in (None, "(") or word == ")"):
+            raise malformed
+        if word == "1" and (token["power"] or not expects_word):  # The 16 of deg/16 is no power of 1.
             raise malformed
         if sign < 0 and not expects_word and mark != "/" and word != ")":
             raise InputError(f"'{name}' is ambiguous: write W/(m2.K) or N.s/m for a quotient")
