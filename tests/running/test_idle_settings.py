@@ -35,6 +35,7 @@ def setting(name, value):
         ("fit", CAR, {"input": LOG, "free": "manoeuvre.dwell"}, "the shape step does not use it"),
         ("run", "braking_car", {"set": {"speed": 10, "vehicle.initial_speed": 20}}, "set only one"),
         ("run", "three_axle_truck", {"set": {"vehicle.mass": 12e3, "mass": 20e3}}, "set only one"),
+        ("fit", "three_axle_truck", {"input": LOG, "free": ["mass", "vehicle.mass"]}, "set only one"),
         ("run", CAR, setting("frequency", 1), "the shape step does not use it"),
         ("run", "Manoeuvre", {"set": {"shape": "sine", "rise_time": 1}}, "the shape sine does not use it"),
         ("run", CAR, setting("brake_command", 1), "manoeuvre.braking feeds nothing"),

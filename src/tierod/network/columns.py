@@ -82,7 +82,8 @@ class Meanings:
     @property
     def offered(self) -> list[str]:
         ports = (port for port in self._network.ports.values() if self._network.variable(port).causality != "parameter")
-        return list(dict.fromkeys([*self._network.system_inputs, *filter(None, map(self._entry, ports))]))
+        own = filter(self.feeds, self._network.system_inputs)
+        return list(dict.fromkeys([*own, *filter(None, map(self._entry, ports))]))
 
     def feeds(self, name: str) -> bool:
         variable = self._network.named(name)[0]

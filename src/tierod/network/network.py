@@ -107,6 +107,8 @@ class Network:
             number = coerce(
                 values[name], system_input.variable, self.steering_unit(name, found) or system_input.unit, name
             )
+            if twice := next((link.target for link in system_input.links if link.target in found), None):
+                raise InputError(f"'{self.label(twice)}' is also set through the system's own name: set only one")
             found |= {link.target: link.carry(number) for link in system_input.links}
         return found
 
