@@ -75,7 +75,8 @@ class Memory:
         """From now on, a run ends when one of these is not finite."""
         self.watched = list(ports)
         self._watched = _runs(self.places[port] for port in self.watched)
-        self.shared.watched, self.shared.watched_runs = self._watched.ctypes.data, len(self._watched)
+        self.shared.watched = self._watched.ctypes.data  # type: ignore[assignment]
+        self.shared.watched_runs = len(self._watched)
 
     def hold(self, name: str, value: Any) -> None:
         self.slots[self.places[Port("", name)]] = value

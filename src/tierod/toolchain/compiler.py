@@ -80,9 +80,9 @@ def compile_libraries(source: str, name: str, platforms: Sequence[Platform], dat
     return {each: parts[0] if len(parts) == 1 else _universal(parts) for each, parts in slices.items()}
 
 
-def compile_freestanding(source: str) -> bytes:
-    """A library for this machine that needs no C library, so that Zig has none to prepare."""
-    target = _TARGETS[HOST.system].format(*HOST.machines).replace("linux-gnu.2.17", "linux-none")
+def compile_freestanding(source: str, platform: Platform = HOST) -> bytes:
+    """A library for one processor that needs no C library, so that Zig has none to prepare."""
+    target = target_of(platform.system, *platform.machines).replace("linux-gnu.2.17", "linux-none")
     linking = ["-dynamic", "-OReleaseFast", "-fstrip", "-fno-compiler-rt", "-fno-ubsan-rt", "-femit-bin=library"]
     flags = [*_FLAGS, "-ffreestanding", "-fno-strict-aliasing", "-w"]
     words = ["build-lib", "-target", target, "-mcpu=baseline", *linking, "-cflags", *flags, "--", "library.c"]

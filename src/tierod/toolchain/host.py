@@ -10,7 +10,7 @@ from tierod.toolchain import compiler
 from tierod.toolchain.cache import cached, digest, folder, keep
 from tierod.toolchain.platforms import HOST
 
-_PRELUDE = """
+PRELUDE = """
 #ifdef _WIN32
 #define EXPORT __declspec(dllexport)
 int DllMainCRTStartup(void *library, unsigned reason, void *reserved) { return 1; }
@@ -25,8 +25,8 @@ _libraries: dict[str, ctypes.CDLL] = {}
 def host_library(shape: str, print_source: Callable[[], str]) -> ctypes.CDLL:
     """The source, which `shape` must determine, has no C library. It marks what Python calls with EXPORT."""
     if shape not in _libraries:
-        key = digest(compiler.identity(), repr(HOST), _PRELUDE, shape)
-        library = cached(key, lambda: compiler.compile_freestanding(_PRELUDE + print_source()))
+        key = digest(compiler.identity(), repr(HOST), PRELUDE, shape)
+        library = cached(key, lambda: compiler.compile_freestanding(PRELUDE + print_source()))
         _libraries.setdefault(shape, _loaded(library, key[:16] + HOST.extension))
     return _libraries[shape]
 
