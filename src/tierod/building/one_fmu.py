@@ -244,7 +244,7 @@ def _converted(path: str, factor: float, offset: float, same_unit: bool) -> Any:
 
 def _attribute(name: str) -> str:
     spelled = identifier(name, "part")
-    return spelled + "_" * keyword.iskeyword(spelled)
+    return spelled + "_" if keyword.iskeyword(spelled) else spelled
 
 
 def _has_rates(root: Node) -> bool:

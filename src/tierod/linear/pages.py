@@ -55,7 +55,11 @@ def model_page(model: LinearModel, facts: Mapping[str, str]) -> Page:
         plots.setdefault(source, []).extend(_plots(name, curve))
     cut = f"Only the first {MAX_CURVES} paths are plotted: choose others with --input and --response."
     sections = [
-        Section("Operating point", " ".join([*model.notes, *[cut] * (len(pairs) > MAX_CURVES)]), point_tables(model)),
+        Section(
+            "Operating point",
+            " ".join([*model.notes, cut] if len(pairs) > MAX_CURVES else model.notes),
+            point_tables(model),
+        ),
         *([Section("Poles", tables=[pole_table(model)])] if model.states else []),
         *(Section(f"From {source}", plots=each) for source, each in plots.items()),
         Section("Matrices", tables=matrices if model.states else matrices[-1:]),

@@ -44,7 +44,8 @@ def settle(
         if variable and variable.start is not None and variable.variability != "constant":
             winners[start.name] = _winner(winners.get(start.name, start), start, variable)
         elif not start.required:
-            unused += [replace(start, name=prefix + start.name)] * (not start.echo)
+            if not start.echo:
+                unused.append(replace(start, name=prefix + start.name))
         else:
             with _from(start):
                 if variable:

@@ -26,8 +26,9 @@ class Initialisation:
         seeds = [
             plan.SetInputs(link.target.element, [plan.Input(link)]) for link in network.links if link.source in looped
         ]
-        plans = [exchange, plan.observation(network), *[plan.Plan(seeds)] * bool(seeds)]
-        self._exchange, self._observe, *self._seed = (Stepping(each, instances, memory) for each in plans)
+        self._exchange = Stepping(exchange, instances, memory)
+        self._observe = Stepping(plan.observation(network), instances, memory)
+        self._seed = [Stepping(plan.Plan(seeds), instances, memory)] if seeds else []
 
     def bind(self) -> None:
         for stepping in (self._exchange, self._observe, *self._seed):

@@ -118,7 +118,8 @@ def gauss_seidel(network: Network, periods: Mapping[str, int], loops: Loops, ite
 
     calls: list[Call] = []
     for member in order(list(network.members), [edge for edge in edges if edge[0]])[0]:
-        calls += [Sample(member)] * any(not link.source.element for link in incoming[member])
+        if any(not link.source.element for link in incoming[member]):
+            calls.append(Sample(member))
         calls += [
             SetInputs(member, [coupled(link) for link in incoming[member]]),
             DoStep(member),
@@ -135,7 +136,10 @@ def jacobi(network: Network, periods: Mapping[str, int], loops: Loops, iterated:
     # Against the signals, most members can be fed just before their step, which the loop does faster.
     for member in reversed(list(network.members)):
         feed = SetInputs(member, [Input(link) for link in incoming[member]], early=True)
-        (first if any(link.source.element in stepped for link in incoming[member]) else steps).append(feed)
+        if any(link.source.element in stepped for link in incoming[member]):
+            first.append(feed)
+        else:
+            steps.append(feed)
         steps += [DoStep(member), GetOutputs(member, outputs[member])]
         stepped.add(member)
     return Plan([Sample(), *first, *steps], periods)
@@ -183,11 +187,10 @@ def _in_variable_order(
     edges += [(target, hubs[target.element], len(edges)) for target in network.sources]
     for output in (port for port in sources if port.element):
         inputs = declared(network.described(output.element)).get(output.name)
-        knowns = (
-            [hubs[output.element]] * assume_all
-            if inputs is None
-            else [Port(output.element, name) for name in sorted(inputs)]
-        )
+        if inputs is not None:
+            knowns = [Port(output.element, name) for name in sorted(inputs)]
+        else:
+            knowns = [hubs[output.element]] if assume_all else []
         edges += [(known, output, 1) for known in knowns if known in network.sources or not known.name]
     ports, cyclic = order(list(dict.fromkeys([*sources, *network.sources, *hubs.values()])), edges)
     return ports, [port for port in cyclic if port in sources]

@@ -67,7 +67,8 @@ class MasterSettings:
         asked = "iteration" if self.iterate else "error control" if self.tolerance else ""
         members = {name: network.described(name) for name in network.members}
         obstacles = [f"{name} cannot restore its state" for name, about in members.items() if not about.restores_state]
-        obstacles += ["the components have different steps"] * multi_rate
+        if multi_rate:
+            obstacles.append("the components have different steps")
         unequal = [
             f"{name} needs equal steps"
             for name, about in members.items()

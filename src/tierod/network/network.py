@@ -94,7 +94,7 @@ class Network:
         variable = self.variable(port)
         if variable.start is None or variable.variability == "constant":
             fed = ", ".join(str(link.target) for link in self.links if link.source == port)
-            raise InputError(f"'{name}' is computed, so it cannot be set" + f"; it feeds {fed}" * bool(fed))
+            raise InputError(f"'{name}' is computed, so it cannot be set" + (f"; it feeds {fed}" if fed else ""))
         return SystemInput(variable, self.named(name)[1], [Link(Port("", name), port)])
 
     def settings(self, values: Mapping[str, Any]) -> dict[Port, float | str]:

@@ -60,7 +60,8 @@ class FlatSystem:
                 self._arrive(port, given)
             else:
                 self._bind_connector(port, given)
-        self.unused += [replace(start, name=whole)] * (not found)
+        if not found:
+            self.unused.append(replace(start, name=whole))
 
     def check_settings(self, settable: Mapping[str, Iterable[str]]) -> None:
         """Refuse what a user has set in vain, given the variables of each component that can be set."""

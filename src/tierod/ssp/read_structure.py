@@ -64,7 +64,7 @@ class _Files:
         root = Tag.root(file, "SystemStructureDescription")
         systems = (each for each in root.children(".//System") if identifier in ("", each.get("id")))
         if (top := next(systems, None)) is None:
-            raise root.error("there is no System" + f" with the id '{identifier}'" * bool(identifier))
+            raise root.error(f"there is no System with the id '{identifier}'" if identifier else "there is no System")
         self._open.append(key)
         system = _Reader(root, self).system(top)
         self._open.pop()

@@ -77,5 +77,7 @@ def _where(condition: pl.Series, chosen: pl.Series, otherwise: pl.Series) -> pl.
 def _seconds_from_first(text: pl.Series) -> pl.Series:
     zoned = text.head(1).str.contains(r"(Z|[-+]\d\d:?\d\d)$").any()
     dates = text.str.replace(" ", "T").str.replace(",", ".")
-    moments = dates.str.to_datetime("%Y-%m-%dT%H:%M:%S%.f" + "%#z" * zoned, time_unit="us", strict=False).cast(pl.Int64)
+    moments = dates.str.to_datetime(
+        "%Y-%m-%dT%H:%M:%S%.f" + ("%#z" if zoned else ""), time_unit="us", strict=False
+    ).cast(pl.Int64)
     return pl.Series((moments - (moments[0] or 0)).to_numpy() / 1e6, nan_to_null=True)

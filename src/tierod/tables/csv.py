@@ -199,7 +199,7 @@ def _columns(read: Callable[..., pl.LazyFrame], layout: Layout, path: Path, doub
         lines = frame["line"].to_numpy()
     place = Rows(layout.first, lines)
     if len(long := frame[keys[-1]].is_not_null().arg_true()):
-        hint = ": with decimal commas, separate the columns by semicolons" * (layout.separator == ",")
+        hint = ": with decimal commas, separate the columns by semicolons" if layout.separator == "," else ""
         raise InputError(f"{path}, {place(long[0])}: there are more cells than the header's {len(layout.titles)}{hint}")
     columns = []
     for key, title, unit in zip_longest(keys[:-1], layout.titles, layout.units[: len(layout.titles)], fillvalue=""):

@@ -34,7 +34,8 @@ def time_column(columns: Mapping[str, Column], owner: str) -> str:
         return "time"
     first = next(iter(columns))
     found = [name for name in columns if plain(name) == "time"] or [name for name in columns if is_time(name)]
-    found = found or [first] * (columns[first].unit in ("s", "ms"))
+    if not found and columns[first].unit in ("s", "ms"):
+        found = [first]
     if len(found) != 1:
         problem = "several columns that may be the time" if found else "no column called time"
         raise InputError(f"{owner} has {problem}: choose one of {some(found or columns)} with --column time=NAME")

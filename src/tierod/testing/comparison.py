@@ -51,7 +51,7 @@ class SignalOutcome:
             return found
         first = float(time[outside.argmax()])
         ours, theirs = (np.interp(time[worst], *curve) for curve in (self.result, self.reference))
-        side = ("high" if deviation[worst] > 0 else "low") + " after the best shift" * (pairing.reach > 0)
+        side = ("high" if deviation[worst] > 0 else "low") + (" after the best shift" if pairing.reach > 0 else "")
         problem = (
             f"leaves the band at {first:.9g} s; at {time[worst]:.9g} s it is {ours:.6g} against {theirs:.6g}, "
             f"{with_unit(size[worst], self.unit, 3)} too {side}; the band is {found.band}"

@@ -51,7 +51,8 @@ class SystemRunner:
 
     def next_reference(self) -> Path:
         self._references += 1
-        return self.folder / f"{self.name}{f'+{self._references}' * (self._references > 1)}.csv"
+        number = f"+{self._references}" if self._references > 1 else ""
+        return self.folder / f"{self.name}{number}.csv"
 
     def save_page(self, path: Path) -> bool:
         if isinstance(self.latest, Comparison):

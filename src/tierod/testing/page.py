@@ -45,7 +45,7 @@ def _in_detail(verdict: SignalOutcome) -> list[Plot]:
     traces = _shaded(*band(Series(ends, 0 * ends), verdict.tolerance, 0))
     traces.append(Trace(*deviation, LEGEND[1], colour=1))
     traces.append(Trace([verdict.worst_time], [verdict.deviation], style="points", colour=4))
-    meaning = "The result less the reference" + ", after the best shift in time" * (verdict.time_tolerance > 0)
+    meaning = "The result less the reference" + (", after the best shift in time" if verdict.time_tolerance > 0 else "")
     return [_in_band(verdict, wide=True), Plot("Deviation", traces, verdict.unit, meaning, wide=True)]
 
 
