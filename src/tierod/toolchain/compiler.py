@@ -21,7 +21,10 @@ _TARGETS = {"windows": "{}-windows-gnu", "linux": "{}-linux-gnu.2.17", "darwin":
 _FLAGS = ["-fPIC", "-std=c99", "-O2", "-ffp-contract=off", "-fno-math-errno", "-fvisibility=hidden", "-s"]
 # LLVM's usual register allocator and schedulers take time that grows with the square of a function's length.
 _LONG_SOURCE = 40_000  # Lines.
-_FOR_LONG_SOURCES = "-fno-slp-vectorize -mllvm -regalloc=basic -mllvm -enable-misched=0 -mllvm -enable-post-misched=0"
+_FOR_LONG_SOURCES = (
+    "-fno-slp-vectorize -mllvm -optimize-regalloc=0 -mllvm -regalloc=fast "
+    "-mllvm -enable-misched=0 -mllvm -enable-post-misched=0"
+)
 
 
 def package_folder(name: str) -> Path:
