@@ -6,7 +6,7 @@ import pytest
 import tierod
 from support import ROOT, probes
 from support.driving import Driven
-from tierod.model import SDIRK2, Component, expose, input, option, part, sqrt, state, tanh, where
+from tierod.model import SDIRK2, Component, expose, input, option, parameter, part, sqrt, state, tanh, where
 
 
 @pytest.mark.parametrize("step", [1 / 60, 7e-4, 0.2, 1e-5])
@@ -28,7 +28,7 @@ def test_the_stiff_integrator_solves_robertsons_reaction():
 
 
 def test_a_discontinuity_does_not_stall_the_step():
-    assert Driven(probes.Skid).start().run(0.05, 3)["speed"] == pytest.approx([0.5, 0, 0], abs=2e-6)
+    assert Driven(probes.Skid).start(deceleration=10).run(0.05, 3)["speed"] == pytest.approx([0.5, 0, 0], abs=2e-6)
 
 
 def test_a_slope_is_followed_until_the_input_is_set_again():
@@ -88,10 +88,11 @@ class Drain(Component):
 
 
 class Saturating(Component):
-    y = state(1.0, "1", "Falls in nanoseconds", output=True)
+    tau = parameter(1.0, "s", "Time constant; a build runs the default for a whole second")
+    y = state(1.0, "1", "Falls to zero", output=True)
 
     def rates(self):
-        return {"y": -tanh(self.y) / 1e-8}
+        return {"y": -tanh(self.y) / self.tau}
 
 
 class Tank(Component):
@@ -125,7 +126,7 @@ def test_an_infinite_slope_does_not_freeze_the_stiff_integrator():
 
 
 def test_what_is_faster_than_the_rough_step_is_still_followed():
-    assert Driven(Saturating).start().step(1e-5)["y"] == pytest.approx(0, abs=1e-5)
+    assert Driven(Saturating).start(tau=1e-8).step(1e-5)["y"] == pytest.approx(0, abs=1e-5)
 
 
 def test_a_state_that_leaves_its_range_is_an_error():

@@ -119,10 +119,11 @@ class Robertson(Component):
 
 
 class Skid(Component):
+    deceleration = parameter(0.5, "m/s2", "With the default, the run that a build makes ends before the chatter")
     speed = state(1.0, "m/s", "Speed", output=True)
 
     def rates(self):
-        return {"speed": -10 * sign(self.speed)}
+        return {"speed": -self.deceleration * sign(self.speed)}
 
 
 class Explosion(Component):
