@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import casadi as ca
 
-from tierod.export.operations import read_operations
-from tierod.export.schedule import Assignment, Block, schedule
+from tierod.export.operations import Operation, read_operations
+from tierod.export.schedule import Assignment, Block, Branch, schedule
 from tierod.export.symbol import OP_CHOICE, OP_INDEXED
 from tierod.export.trace import Routine
 
@@ -25,33 +25,51 @@ _FORMATS = {
 
 def c_function(name: str, routine: Routine) -> str:
     operations, results = read_operations(routine)
-    outliving: dict[str, None] = {}  # Values that a branch gives are declared ahead of it.
+    printer = _Printer(operations)
+    body = printer.body(schedule(operations, results.values()))
+    stores = _stores({place: printer.spell(number) for place, number in results.items()})
+    return "\n    ".join([f"static void {name}(double *v) {{", "(void)v;", *body, *stores]) + "\n}"
 
-    def spell(number: int) -> str:
-        code, operands, datum = operations[number]
+
+class _Printer:
+    def __init__(self, operations: list[Operation]) -> None:
+        self._operations = operations
+
+    def spell(self, number: int) -> str:
+        code, operands, datum = self._operations[number]
         if operands:
             return f"t{number}"
         return f"v[{datum}]" if code == ca.OP_INPUT else c_number(datum)
 
-    def statements(block: Block, indent: str = "") -> Iterator[str]:
+    def body(self, block: Block) -> Iterator[str]:
+        declared: set[int] = set()
         for statement in block:
             if isinstance(statement, Assignment):
-                target = spell(statement.target)
-                value = _FORMATS[operations[statement.target].code].format(*map(spell, statement.operands))
-                if indent:
-                    outliving[target] = None
-                yield f"{indent or 'const double '}{target} = {value};"
+                yield f"const double {self._assignment(statement)}"
                 continue
-            yield f"{indent}if ({spell(statement.condition)} != 0) {{ KEEP_BRANCH"
-            yield from statements(statement.if_true, indent + "    ")
-            yield f"{indent}}} else {{"
-            yield from statements(statement.if_false, indent + "    ")
-            yield f"{indent}}}"
+            # What a branch gives outlives it.
+            if fresh := sorted(set(statement.targets()) - declared):
+                yield f"double {', '.join(f't{target} = 0' for target in fresh)};"
+                declared.update(fresh)
+            yield from self._branch(statement, "")
 
-    body = list(statements(schedule(operations, results.values())))
-    declarations = [f"double {target} = 0;" for target in outliving]
-    stores = _stores({place: spell(number) for place, number in results.items()})
-    return "\n    ".join([f"static void {name}(double *v) {{", "(void)v;", *declarations, *body, *stores]) + "\n}"
+    def _branch(self, branch: Branch, indent: str) -> Iterator[str]:
+        yield f"{indent}if ({self.spell(branch.condition)} != 0) {{ KEEP_BRANCH"
+        yield from self._side(branch.if_true, indent + "    ")
+        yield f"{indent}}} else {{"
+        yield from self._side(branch.if_false, indent + "    ")
+        yield f"{indent}}}"
+
+    def _side(self, block: Block, indent: str) -> Iterator[str]:
+        for statement in block:
+            if isinstance(statement, Assignment):
+                yield indent + self._assignment(statement)
+            else:
+                yield from self._branch(statement, indent)
+
+    def _assignment(self, assignment: Assignment) -> str:
+        operation = _FORMATS[self._operations[assignment.target].code]
+        return f"t{assignment.target} = {operation.format(*map(self.spell, assignment.operands))};"
 
 
 def c_number(value: float) -> str:

@@ -27,6 +27,10 @@ class Branch(NamedTuple):
     if_true: "Block"
     if_false: "Block"
 
+    def targets(self) -> Iterator[int]:
+        for statement in self.if_true + self.if_false:
+            yield from statement.targets() if isinstance(statement, Branch) else [statement.target]
+
 
 Block = list[Assignment | Branch]
 

@@ -31,6 +31,7 @@ _CODES = {
 OP_INDEXED, OP_CHOICE, OP_SIDE = ca.OP_COPYSIGN, ca.OP_REMAINDER, ca.OP_IF_ELSE_ZERO
 
 PARAMETER = "parameters"  # The name of each symbol that stands for one.
+_ARITHMETIC = {"add", "subtract", "multiply"}
 _EXACT_INTEGERS = 2.0**53
 
 
@@ -63,10 +64,14 @@ _lock = threading.RLock()
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release)
 
+# Within a trace, equal expressions are one object. So what the equations work out twice is computed once.
+_recorded: dict[tuple[int, int, int], Any] = {}  # By the code and the ids of the operands.
+_constants: dict[str, Any] = {}
+
 
 @contextmanager
 def exact_arithmetic() -> Iterator[None]:
-    """Keeps CasADi from rewriting (x + y) - y and the like, which would round differently from Python."""
+    """One trace. It keeps CasADi from rewriting (x + y) - y and the like, which would round differently from Python."""
     with _lock:
         before = ca.GlobalOptions.getSimplificationOnTheFly()
         ca.GlobalOptions.setSimplificationOnTheFly(False)
@@ -74,6 +79,8 @@ def exact_arithmetic() -> Iterator[None]:
             yield
         finally:
             ca.GlobalOptions.setSimplificationOnTheFly(before)
+            _recorded.clear()
+            _constants.clear()
 
 
 class Symbol(Scalar):
@@ -90,6 +97,8 @@ class Symbol(Scalar):
         return Symbol(self.expression, self.place, self.tables, kind)
 
     def evaluate(self, operation: str, operands: tuple[Any, ...]) -> Any:
+        if operation in _ARITHMETIC and self.kind is float and type(operands[0]) is type(operands[1]):
+            return Symbol(_record(_CODES[operation], operands[0].expression, operands[1].expression))
         if operation == "pick":
             return _pick(operands[0], operands[1:])
         if (shortcut := _shortcut(operation, operands)) is not None:
@@ -99,28 +108,42 @@ class Symbol(Scalar):
         arguments = [expression(operand) for operand in operands]
         if operation == "where":
             condition, *sides = arguments
-            return Symbol(ca.SX.binary(OP_CHOICE, *(ca.SX.binary(OP_SIDE, condition, side) for side in sides)))
+            return Symbol(_record(OP_CHOICE, *(_record(OP_SIDE, condition, side) for side in sides)))
         if operation in ("add", "subtract") and all(kind_of(operand) is bool for operand in operands):
             refuse("conditions cannot be added or subtracted: write where(condition, 1, 0) for each")
         if operation not in _CODES:
             refuse(f"NumPy's {operation} cannot be traced: write it with the functions of tierod.model")
-        return Symbol((ca.SX.unary if len(arguments) == 1 else ca.SX.binary)(_CODES[operation], *arguments))
+        return Symbol(_record(_CODES[operation], *arguments))
 
 
 def expression(value: Any) -> Any:
     if isinstance(value, Symbol):
         return value.expression
-    return refuse(KEPT) if isinstance(value, Scalar) else ca.SX(float(value))
+    if isinstance(value, Scalar):
+        refuse(KEPT)
+    key = float(value).hex()  # It tells 0 from -0, and finds NaN.
+    if key not in _constants:
+        _constants[key] = ca.SX(float(value))
+    return _constants[key]
+
+
+def _record(code: int, left: Any, right: Any = None) -> Any:
+    key = code, id(left), id(right)
+    if key not in _recorded:
+        result = ca.SX.unary(code, left) if right is None else ca.SX.binary(code, left, right)
+        result.origin = code, left, right  # This keeps the operands alive, and so their ids unique.
+        _recorded[key] = result
+    return _recorded[key]
 
 
 def avoid_division(value: Any) -> Any:
     """A quotient by parameters as a product with their reciprocal, which is derived once. Its last digit may differ."""
-    if not isinstance(value, Symbol) or not value.expression.is_op(ca.OP_DIV):
+    if not isinstance(value, Symbol):
         return value
-    dividend, divisor = value.expression.dep(0), value.expression.dep(1)
-    if any(symbol.name() != PARAMETER for symbol in ca.symvar(divisor)):
+    code, dividend, divisor = getattr(value.expression, "origin", (None, None, None))
+    if code != ca.OP_DIV or any(symbol.name() != PARAMETER for symbol in ca.symvar(divisor)):
         return value
-    return Symbol(dividend * (1 / divisor))
+    return Symbol(dividend) * (1 / Symbol(divisor))
 
 
 def _pick(index: Any, values: tuple[Any, ...], first: int = 0) -> Any:
@@ -131,7 +154,7 @@ def _pick(index: Any, values: tuple[Any, ...], first: int = 0) -> Any:
     places = [getattr(value, "place", -2) for value in values]
     if places == list(range(places[0], places[0] + len(values))):
         head.tables[head.place] = max(head.tables.get(head.place, 0), len(values))
-        return Symbol(ca.SX.binary(OP_INDEXED, head.expression, expression(index - first)))
+        return Symbol(_record(OP_INDEXED, head.expression, expression(index - first)))
     half = len(values) // 2
     return where(index < first + half, _pick(index, values[:half], first), _pick(index, values[half:], first + half))
 

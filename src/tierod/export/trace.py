@@ -83,7 +83,7 @@ class Trace:
 
     def _hoist(self, assignments: Mapping[str, dict[int, Any]], parameter_count: int) -> dict[str, Routine]:
         results = _column(expression(value) for each in assignments.values() for value in each.values())
-        results, names, constants = ca.extract_parametric(ca.cse(results), _column(self._symbols[:parameter_count]))
+        results, names, constants = ca.extract_parametric(results, _column(self._symbols[:parameter_count]))
         first = len(self._symbols)
         self._symbols += names
         array = _column(self._symbols)

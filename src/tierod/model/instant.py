@@ -7,6 +7,7 @@ from tierod.errors import ModelError, unknown
 from tierod.model.component import Component, States
 from tierod.model.declarations import Declaration, evaluate
 from tierod.model.functions import clip
+from tierod.model.known import Real
 from tierod.model.layout import Node
 from tierod.model.scalar import number, typed
 from tierod.model.shapes import combine, has_parts, leaves
@@ -55,6 +56,8 @@ class Instant:
         if declaration.kind == "exposed":
             return value
         kind = declaration.type
+        if type(value) is Real and kind is float:  # Most reads of a Python FMU.
+            return value
         return combine(lambda leaf: number(leaf) != 0 if kind is bool else typed(leaf, kind), value)
 
     def _compute(self, node: Node, declaration: Declaration) -> Any:

@@ -133,6 +133,9 @@ class Real(Known, float):
     __radd__, __rsub__, __rmul__ = map(_direct, ("__radd__", "__rsub__", "__rmul__"))
     __lt__, __le__, __gt__, __ge__ = map(_direct, ("__lt__", "__le__", "__gt__", "__ge__"))
 
+    def __neg__(self) -> Any:
+        return Real(float.__neg__(self))
+
 
 def _forwarded(function: Callable[..., Any]) -> Any:
     return lambda self, *arguments, **keywords: function(self.plain, *arguments, **keywords)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import replace
 from enum import EnumType
 from math import prod
 from typing import Any, NamedTuple
@@ -26,7 +25,7 @@ def members(component: type[Component]) -> dict[str, Any]:
 def options_of(component: type[Component]) -> dict[str, Variable]:
     declared = (member for member in members(component).values() if isinstance(member, Declaration))
     return {
-        option.attribute: replace(describe(option, option.attribute, "option"), start=option.default)
+        option.attribute: describe(option, option.attribute, "option").changed(start=option.default)
         for option in declared
         if option.kind == "option"
     }
@@ -36,7 +35,9 @@ class _NotAnOption(ModelError):
     pass
 
 
-class Wire(NamedTuple):
+class PartInput(NamedTuple):
+    """What feeds one input or parameter of a part."""
+
     owner: "Node"
     source: Any  # A path, a function or a value, as the owner sees it.
     leaf: int | None  # Which of the source's elements, if it has several.
@@ -62,7 +63,7 @@ class Node:
         for declaration in self.declarations.values():
             if declaration.kind != "part":
                 self._declare(declaration)
-        self.wires: dict[str, Wire] = {}
+        self.wires: dict[str, PartInput] = {}
         self.ramped = [name for name, home in self.homes.items() if "ramped" in self.declarations[home[0]].flags]
         for name, node in self.parts.items():
             for target, source in self.declarations[name].wiring.items():
@@ -133,16 +134,17 @@ class Node:
             originals = self._variables_at(declaration.default)
             causality = "local" if "local" in declaration.flags or self.prefix else "output"
             labels = self._labels_at(declaration.default)
-            variables = combine(lambda original: replace(original, causality=causality, start=None), originals)
+            variables = combine(lambda original: original.changed(causality=causality, start=None), originals)
         else:
             labels = self._labels(declaration)
-            variables = combine(lambda label: self._element(declaration, label), labels)
+            whole = describe(declaration, "", self._causality(declaration))
+            variables = combine(lambda label: _element(whole, label), labels)
         names = combine(lambda label: self.prefix + declaration.name + label, labels)
         self.names[declaration.attribute] = names
         for index, (name, variable) in enumerate(zip(leaves(names), leaves(variables), strict=True)):
             if name in self.variables:
                 raise ModelError(f"{self.component.__name__} has two variables named '{name}'")
-            self.variables[name], self.homes[name] = replace(variable, name=name), (declaration.attribute, index)
+            self.variables[name], self.homes[name] = variable.changed(name=name), (declaration.attribute, index)
         if declaration.kind in ("parameter", "input"):
             self._start(names, evaluate(declaration.default, self.view(self)))
 
@@ -170,19 +172,15 @@ class Node:
         stem = node.prefix + node.declarations[attribute].name
         return combine(lambda name: name.removeprefix(stem), node.names[attribute]) if index is None else ""
 
-    def _element(self, declaration: Declaration, label: str) -> Variable:
-        causality = declaration.kind
-        if causality in ("state", "output"):
-            shown = causality == "output" or "output" in declaration.flags
-            causality = "output" if shown and not self.prefix else "local"
-        variable = describe(declaration, "", causality)
-        element, text = label[1:].replace("_", ", "), variable.description
-        text = text.replace("{}", element) if "{}" in text or not element else f"{text}, {element}"
-        return replace(variable, description=text)
+    def _causality(self, declaration: Declaration) -> str:
+        if declaration.kind not in ("state", "output"):
+            return declaration.kind
+        shown = declaration.kind == "output" or "output" in declaration.flags
+        return "output" if shown and not self.prefix else "local"
 
     def _start(self, names: Any, values: Any) -> None:
         def set_start(name: str, value: float) -> None:
-            self.variables[name] = replace(self.variables[name], start=float(value))
+            self.variables[name] = self.variables[name].changed(start=float(value))
 
         try:
             combine(set_start, names, values)
@@ -208,7 +206,7 @@ class Node:
                 node._start(names, evaluate(source, self.view(self)))
                 return
         for place, target in enumerate(targets):
-            node.wires[target.name] = Wire(self, source, place if has_parts(names) else None)
+            node.wires[target.name] = PartInput(self, source, place if has_parts(names) else None)
 
     def _check_that_it_can_move(self) -> None:
         name, max_step = self.component.__name__, members(self.component)["max_step"]
@@ -222,6 +220,14 @@ class Node:
         if states and not (self.sample_periods or any(map(self.overrides, ("rates", "advance", "end_step")))):
             methods = "rates(), advance(), end_step() or a sampled method"
             raise ModelError(f"nothing changes the state '{states[0].attribute}': {name} needs {methods}")
+
+
+def _element(whole: Variable, label: str) -> Variable:
+    """One element, whose description says which it is."""
+    element, text = label[1:].replace("_", ", "), whole.description
+    if "{}" in text:
+        return whole.changed(description=text.replace("{}", element))
+    return whole.changed(description=f"{text}, {element}") if element else whole
 
 
 def _check_wire(sources: list[Variable], targets: list[Variable]) -> None:

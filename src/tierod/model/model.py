@@ -3,7 +3,6 @@
 import inspect
 import re
 from collections.abc import Collection, Mapping
-from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
@@ -38,7 +37,7 @@ class Model:
             self.root = Node(component, options or {})
         self.options = self.root.options
         variables = [
-            replace(variable, start=self.starts[name]) if name in self.starts else variable
+            variable.changed(start=self.starts[name]) if name in self.starts else variable
             for name, variable in self._public().items()
         ]
         self.exposed = None if exposed is None else sorted(exposed)
@@ -52,7 +51,7 @@ class Model:
             self.hidden = [*(each.name for each in hidden), *self.options]
             names = set(self.hidden) - self.options.keys()
             variables = [
-                replace(each, description=self.discreet(each.description))
+                each.changed(description=self.discreet(each.description))
                 for each in variables
                 if each.name not in names
             ]

@@ -34,7 +34,7 @@ class UnknownNumber(Scalar):
         return self.family[kind]
 
     def evaluate(self, operation: str, operands: tuple[Any, ...]) -> Any:
-        return self.as_kind(float)
+        return self.family[float] if self.family else refuse(KEPT)
 
 
 @contextmanager

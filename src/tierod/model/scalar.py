@@ -12,13 +12,15 @@ import numpy as np
 
 from tierod.model.diagnosis import refuse, refuse_item_as_text
 from tierod.model.known import Known, known
+from tierod.model.known import Real as KnownReal
 
 CONDITIONS = {"less", "less_equal", "greater", "greater_equal", "equal", "not_equal"}
 CONDITIONS |= {"logical_and", "logical_or", "logical_not"}
 _KEEP_WHOLE = {"add", "subtract", "multiply", "floor_divide", "remainder", "negative", "absolute"}
 _ON_CONDITIONS = {"bitwise_and": "logical_and", "bitwise_or": "logical_or", "bitwise_xor": "not_equal"}
 _ON_CONDITIONS |= {"invert": "logical_not"}
-
+_ON_REALS = {name: getattr(np, name) for name in ("fmin", "fmax", "sqrt", "sign", "sin", "cos", "arctan", "hypot")}
+_PLAIN_NUMBERS = {float, int, KnownReal}
 _RANK = attrgetter("rank")
 
 _VALUE = "a value that changes as the FMU runs"
@@ -33,6 +35,8 @@ def apply(operation: str, *operands: Any) -> Any:
 
     Names are NumPy's, but for "pick", whose first operand is an index into the others.
     """
+    if operation in _ON_REALS and _PLAIN_NUMBERS.issuperset(map(type, operands)):
+        return KnownReal(_ON_REALS[operation](*map(float, operands)))  # A shorter way for a Python FMU.
     if operation == "where" and not isinstance(operands[0], Scalar):
         return number(operands[1] if operands[0] else operands[2])
     if operation == "pick" and not isinstance(operands[0], Scalar):
@@ -52,6 +56,8 @@ def number(value: Any) -> Any:
     """Any number as one that equations can work on."""
     if issubclass(type(value), _READY):
         return value
+    if type(value) is float:
+        return KnownReal(value)
     if not isinstance(value, int | float | np.number | np.bool_):
         raise ValueError(f"expected a number, not {value!r}")
     return known(float(value) if isinstance(value, float) else value)
@@ -67,6 +73,8 @@ def kind_of(value: Any) -> Any:
 
 def typed(value: Any, kind: Any) -> Any:
     """A number as one of that kind. If its value does not suit the kind, it stays as it is."""
+    if type(value) is KnownReal and kind is float:
+        return value
     value = number(value)
     if value.__class__ is kind or isinstance(value, np.ndarray):
         return value
@@ -109,6 +117,20 @@ def _operators(operation: str) -> tuple[Callable[[Any, Any], Any], Callable[[Any
     return _operator(operation), _operator(operation, reflected=True)
 
 
+def _arithmetic(operation: str, reflected: bool) -> Callable[[Any, Any], Any]:
+    """A shorter way for real numbers of one family, which most of a trace's time goes into."""
+    general = _operator(operation, reflected)
+
+    def method(self: Any, other: Any) -> Any:
+        is_alike = type(other) is type(self) and other.rank == self.rank
+        if self.kind is not float or not (is_alike or type(other) in _PLAIN_NUMBERS):
+            return general(self, other)
+        result = self.evaluate(operation, (other, self) if reflected else (self, other))
+        return result if type(result) is type(self) else typed(result, float)
+
+    return method
+
+
 def _refused(message: str) -> Callable[..., NoReturn]:
     return lambda *arguments: refuse(message)
 
@@ -131,9 +153,9 @@ class Scalar:
         """The same value as another kind. One that has a derivative stays a float."""
         return self
 
-    __add__, __radd__ = _operators("add")
-    __sub__, __rsub__ = _operators("subtract")
-    __mul__, __rmul__ = _operators("multiply")
+    __add__, __radd__ = _arithmetic("add", False), _arithmetic("add", True)
+    __sub__, __rsub__ = _arithmetic("subtract", False), _arithmetic("subtract", True)
+    __mul__, __rmul__ = _arithmetic("multiply", False), _arithmetic("multiply", True)
     __truediv__, __rtruediv__ = _operators("divide")
     __floordiv__, __rfloordiv__ = _operators("floor_divide")
     __mod__, __rmod__ = _operators("remainder")

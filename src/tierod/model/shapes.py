@@ -71,19 +71,25 @@ def leaves(value: Any) -> list[Any]:
     return [leaf for part in value for leaf in leaves(part)] if has_parts(value) else [value]
 
 
-def combine(function: Callable[..., Any], *values: Any) -> Any:
+def combine(function: Callable[..., Any], shape: Any, *others: Any) -> Any:
     """Apply a function to the matching scalars of several values. The result is shaped like the first.
 
     A scalar among the others stands for every part.
     """
-    shape = values[0]
     if not has_parts(shape):
-        if len(values) > 1 and any(map(has_parts, values)):
+        if others and any(map(has_parts, others)):
             raise ValueError("expected one number, not several")
-        return function(*values)
-    count = len(list(shape))
-    columns = [list(value) if has_parts(value) else [value] * count for value in values]
-    if wrong := [len(column) for column in columns if len(column) != count]:
-        raise ValueError(f"expected {count} values, not {wrong[0]}")
-    parts = [combine(function, *row) for row in zip(*columns, strict=True)]
+        return function(shape, *others)
+    if others:
+        parts = [combine(function, *row) for row in _rows(list(shape), others)]
+    else:
+        parts = [combine(function, part) if has_parts(part) else function(part) for part in shape]
     return Vector(*parts) if isinstance(shape, Vector) else tuple(parts)
+
+
+def _rows(first: list[Any], others: tuple[Any, ...]) -> Iterator[tuple[Any, ...]]:
+    columns = [list(value) if has_parts(value) else [value] * len(first) for value in others]
+    for column in columns:
+        if len(column) != len(first):
+            raise ValueError(f"expected {len(first)} values, not {len(column)}")
+    return zip(first, *columns, strict=True)

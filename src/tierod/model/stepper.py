@@ -19,6 +19,7 @@ class Stepper:
         self.inputs = start_values(model.inputs)
         self.state: Values = {}
         self.outputs: Values = {}
+        self._checked_parameters: Values = {}
 
     @np.errstate(all="ignore")
     def initialise(self) -> None:
@@ -27,7 +28,8 @@ class Stepper:
 
     @np.errstate(all="ignore")
     def step(self, time: float, length: float) -> None:
-        self._check()
+        if self.parameters != self._checked_parameters:
+            self._check()
         left = number(length)
         step = Step(number(time), left, self.parameters, self.inputs, {})
         allowed = int(FREE_TICKS + TICKS_PER_SECOND * min(length, 10))
@@ -47,6 +49,7 @@ class Stepper:
             if not rule.holds:
                 raise RunError(f"{rule.value:.10g}".join(rule.words))
         self._check_finite({**self.state, **self.outputs})
+        self._checked_parameters = dict(self.parameters)
 
     def _check_finite(self, values: Values) -> None:
         for name, value in values.items():

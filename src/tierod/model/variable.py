@@ -46,6 +46,12 @@ class Variable:
     variability: str = "continuous"
     items: Mapping[str, int] = field(default_factory=dict)  # Of an enumeration.
 
+    def changed(self, **changes: Any) -> "Variable":
+        """A copy with other values in some fields. `dataclasses.replace` would take most of a model's layout time."""
+        copy = object.__new__(Variable)
+        vars(copy).update(vars(self), **changes)
+        return copy
+
     @property
     def allowed(self) -> str:
         """What completes "it must be ..." for a value that `accepts` refuses."""
