@@ -9,6 +9,7 @@ from tierod.model import (
     input,
     maximum,
     minimum,
+    nonzero,
     option,
     output,
     parameter,
@@ -69,7 +70,7 @@ class CurrentController(Machine):
         wanted = clip(wanted, -room, room) * (1 - self.torque_loss)
 
         # The square of the steady voltage is a q^2 + 2 b q + c.
-        a = r * r + (w * self.inductance_q) ** 2 + 1e-30
+        a = nonzero(r * r + (w * self.inductance_q) ** 2)
         b = r * w * (self.magnet_flux + (self.inductance_d - self.inductance_q) * d)
         c = (r * d) ** 2 + (w * (self.inductance_d * d + self.magnet_flux)) ** 2
         needed, available = (a * wanted + 2 * b) * wanted + c, self.max_voltage**2
@@ -77,8 +78,8 @@ class CurrentController(Machine):
         q = where(needed > available, clip(clip(wanted, (-b - width) / a, (-b + width) / a), -room, room), wanted)
 
         # The field weakens while voltage is short, at a tenth of the loop's pace, as far as that lowers the voltage.
-        short = clip(needed / (HEADROOM**2 * available + 1e-9) - 1, -1, 1)
-        useful = w * w * self.inductance_d * self.magnet_flux / (r * r + (w * self.inductance_d) ** 2 + 1e-30)
+        short = clip(needed / nonzero(HEADROOM**2 * available) - 1, -1, 1)
+        useful = w * w * self.inductance_d * self.magnet_flux / nonzero(r * r + (w * self.inductance_d) ** 2)
         most = minimum(self.max_weakening, 0.9 * self.max_current, useful)
         weakened = clip(d - 0.1 * self.pole * self.sample_period * self.max_current * short, -most, 0)
         return where((short > 0) | (d < 0), weakened, 0.0), q
@@ -101,13 +102,14 @@ class CurrentController(Machine):
         ]
         square = wanted[0] ** 2 + wanted[1] ** 2
         share = where(square > self.max_voltage**2, self.max_voltage / sqrt(square), 1.0)
+        integral_gain = self.pole * self.resistance * self.sample_period
         states = {}
         for axis, reference, error, gain, integral, voltage in zip(
             "dq", references, errors, gains, integrals, wanted, strict=True
         ):
-            # Against windup, it integrates the error that the limited voltage answers.
-            answered = error - (1 - share) * voltage * (1 / gain)
-            states[f"integral_{axis}"] = integral + self.pole * self.resistance * self.sample_period * answered
+            # Against windup, it leaves out the error that the withheld voltage would have answered.
+            withheld = (1 - share) * voltage
+            states[f"integral_{axis}"] = integral + integral_gain * error - integral_gain / gain * withheld
             states[f"voltage_{axis}"], states[f"reference_{axis}"] = share * voltage, reference
         return states
 

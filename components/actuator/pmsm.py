@@ -27,9 +27,9 @@ class Pmsm(Machine):
     def rates(self) -> States:
         induced_d, induced_q = self.induced_voltage(self.speed, self.current_d, self.current_q)
         return {
-            "current_d": (self.voltage_d - self.resistance * self.current_d - induced_d) * (1 / self.inductance_d),
-            "current_q": (self.voltage_q - self.resistance * self.current_q - induced_q) * (1 / self.inductance_q),
-            "speed": (self.torque - self.load_torque - self.viscous_friction * self.speed) * (1 / self.inertia),
+            "current_d": (self.voltage_d - self.resistance * self.current_d - induced_d) / self.inductance_d,
+            "current_q": (self.voltage_q - self.resistance * self.current_q - induced_q) / self.inductance_q,
+            "speed": (self.torque - self.load_torque - self.viscous_friction * self.speed) / self.inertia,
             "angle": self.speed,
         }
 

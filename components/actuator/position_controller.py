@@ -60,7 +60,7 @@ class PositionController(Component):
 
     @sampled(sample_period)
     def sample(self) -> States:
-        error = clip(self.travel_demand, -self.max_travel, self.max_travel) * (1 / self.radius) - self.motor_angle
+        error = clip(self.travel_demand, -self.max_travel, self.max_travel) / self.radius - self.motor_angle
         gain, braking = 2 * pi * self.bandwidth, self.max_torque / self.inertia / 2
         # From afar it approaches no faster than half the torque can stop it.
         linear = braking / gain**2

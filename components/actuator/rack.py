@@ -50,15 +50,16 @@ class Rack(Component):
 
     @property
     def max_step(self) -> float:
-        return minimum(0.1 * self.moving_mass / (self.damping + 1e-9), 1e-3)
+        return minimum(0.1 * self.moving_mass / self.damping, 1e-3)
 
     def advance(self, tick: Tick[Self]) -> States:
         """The trapezoidal rule, in which friction gives what it takes to end at rest, if it can."""
         middle, h, speed = tick.at(0.5), tick.length, self.link_speed
         momentum = (self.moving_mass - self.damping * h / 2) * speed + h * (middle.drive_force + middle.link_force)
         friction = h * middle.friction_level
-        end_speed = (momentum - clip(momentum, -friction, friction)) / (self.moving_mass + self.damping * h / 2)
-        travel = self.link_travel + h * (speed + end_speed) / 2
+        mobility = 1 / (self.moving_mass + self.damping * h / 2)
+        end_speed = mobility * (momentum - clip(momentum, -friction, friction))
+        travel = self.link_travel + h / 2 * (speed + end_speed)
         return {
             "link_travel": clip(travel, -self.max_travel, self.max_travel),
             "link_speed": where(abs(travel) > self.max_travel, 0.0, end_speed),

@@ -95,7 +95,7 @@ class Reducer(Component):
 
     @cached_property
     def direction(self) -> float:
-        return clip(self.motor_speed * (1 / self.creep_speed), -1, 1)
+        return clip(self.motor_speed / self.creep_speed, -1, 1)
 
     def torque_ratio(self, force: float) -> float:
         """The motor's load over that of a lossless reducer: 1 / efficiency when driving, and efficiency when driven."""

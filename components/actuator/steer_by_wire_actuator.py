@@ -74,7 +74,7 @@ class SteerByWireActuator(Component):
         max_torque="current_loop.max_torque",
         max_travel="rack.max_travel",
         travel_demand=travel_demand,
-        motor_angle=lambda self: self.measured_travel * (1 / self.reducer.radius),
+        motor_angle=lambda self: self.measured_travel / self.reducer.radius,
         motor_speed="motor.speed",
         motor_torque="current_loop.estimated_torque",
     )
@@ -161,9 +161,7 @@ class SteerByWireActuator(Component):
         mass = 1 / (1 / self.rack.moving_mass + reducer.radius**2 / motor.inertia)
         worst = minimum(*(each for row in reducer.table_efficiency for each in row))
         loss = self.current_loop.max_torque * (1 - worst) / reducer.creep_speed
-        return minimum(
-            0.2 / sqrt(reducer.stiffness / mass), 0.2 * mass / (reducer.damping + 1e-9), motor.inertia / (loss + 1e-9)
-        )
+        return minimum(0.2 / sqrt(reducer.stiffness / mass), 0.2 * mass / reducer.damping, motor.inertia / loss)
 
     @sampled(lambda self: self.current_loop.sample_period)
     def read_sensor(self) -> States:

@@ -21,8 +21,27 @@ from tierod.model import (
 
 INTERNAL, EXTERNAL = {"wheel": "internal"}, {"wheel": "external"}
 
+UNLIMITED = 1e30  # N.m
+
 # The hold on an external wheel, in units of its inertia and the step. It is well damped with up to two steps of delay.
 HOLD_DAMPING, HOLD_STIFFNESS = 0.16, 0.007
+
+
+def coulomb_step(speed: float, load: float, capacity: float, inertia: float, h: float) -> tuple[float, float, float]:
+    """A wheel's speed after h, the angle that it turns and the heat that friction makes.
+
+    It is exact for a steady load: the wheel slides until it stops, and then stays or breaks away.
+    """
+    sliding = (load - capacity * sign(speed)) / inertia
+    stops = speed * (speed + sliding * h) <= 0
+    until = where(stops, where(speed == 0, 0.0, -speed / sliding), h)
+    first_turn = until * (speed + sliding * until / 2)
+
+    breakaway_speed = (load - clip(load, -capacity, capacity)) / inertia * (h - until)
+    second_turn = breakaway_speed * (h - until) / 2
+
+    end_speed = where(stops, breakaway_speed, speed + sliding * until)
+    return end_speed, first_turn + second_turn, capacity * (abs(first_turn) + abs(second_turn))
 
 
 class Brake(Component, ABC):
@@ -58,18 +77,13 @@ class Brake(Component, ABC):
         return self.can_lock & (self.braking > 0.99)
 
     def advance(self, tick: Tick[Self]) -> States:
-        """Exact for a steady load: the wheel slides until it stops, and then stays or breaks away."""
+        """wheel_inertia speed' = axle_torque - capacity sign(speed), while the wheel turns."""
         if self.wheel == "external":
             return {}
-        load, capacity, speed = tick.at(0.5).axle_torque, self.mean_capacity(tick), self.wheel_speed
-        sliding = (load - capacity * sign(speed)) * (1 / self.wheel_inertia)
-        stops = speed * (speed + sliding * tick.length) <= 0
-        until = where(stops, where(speed == 0, 0.0, -speed / sliding), tick.length)
-        first = until * (speed + sliding * until / 2)
-        breakaway = (load - clip(load, -capacity, capacity)) * (1 / self.wheel_inertia) * (tick.length - until)
-        second = breakaway * (tick.length - until) / 2
-        free = where(stops, breakaway, speed + sliding * until), first + second, capacity * (abs(first) + abs(second))
-        speed, turn, heat = where(tick.at(0.5).locked, (0.0, 0.0, self.wheel_inertia * speed**2 / 2), free)
+        middle, inertia = tick.at(0.5), self.wheel_inertia
+        braked = coulomb_step(self.wheel_speed, middle.axle_torque, self.mean_capacity(tick), inertia, tick.length)
+        locked = 0.0, 0.0, inertia * self.wheel_speed**2 / 2
+        speed, turn, heat = where(middle.locked, locked, braked)
         return {
             "wheel_speed": speed,
             "wheel_angle": self.wheel_angle + turn,
@@ -83,7 +97,7 @@ class Brake(Component, ABC):
         tuned = maximum(step, 0.9 * self._step)  # One short step must not make the hold harsh for the next.
         stiffness = HOLD_STIFFNESS * self.wheel_inertia / tuned**2
         damper, turn = HOLD_DAMPING * self.wheel_inertia / tuned * self.given_speed, self.given_speed * step
-        limit = where(self.locked, 1e30, self.capacity)
+        limit = where(self.locked, UNLIMITED, self.capacity)
         # The spring winds up only as far as the damper leaves room, so a wheel that has slid to rest hardly rebounds.
         room = clip(-limit - damper, -limit, 0), clip(limit - damper, 0, limit)
         before = where(self._step > 0, self._spring, clip(-self._torque, *room))

@@ -62,4 +62,4 @@ class BrakeShafts(Brake):
     def heated(self, states: States) -> States:
         """All that the brake dissipates goes into the disc."""
         heat = states["dissipated_energy"] - self.dissipated_energy if states else 0.0
-        return {**states, "disc_temperature": self.disc_temperature + heat * (1 / self.heat_capacity)}
+        return {**states, "disc_temperature": self.disc_temperature + heat / self.heat_capacity}

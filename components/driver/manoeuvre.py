@@ -1,6 +1,6 @@
 from enum import IntEnum
 
-from tierod.model import Component, clip, maximum, minimum, option, output, parameter, pi, sin, where
+from tierod.model import Component, clip, floor, maximum, minimum, option, output, parameter, pi, sin, where
 
 SPEED = {"gives_speed": True}
 
@@ -48,7 +48,7 @@ class Manoeuvre(Component):
         }
         phase = sum(where(self.shape == shape, count, 0.0) for shape, count in cycles.items())
         # The sweep ends at the zero crossing before its duration is over.
-        last = self.duration * (self.frequency + self.end_frequency) // 1 / 2
+        last = floor(self.duration * (self.frequency + self.end_frequency)) / 2
         phase = where(self.shape == Shape.sweep, minimum(phase, last), phase)
         return self.amplitude * where(self.shape == Shape.step, ramp(t, self.rise_time), sin(2 * pi * phase))
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from tierod.model import Requirement, Vector, minimum, parameter, require, where
+from tierod.model import Requirement, Vector, minimum, nonzero, parameter, require, where
 
 from .gear import Gear
 from .spatial import ZERO, Body, X, Y, Z
@@ -47,7 +47,7 @@ def is_inertia(body: str, moments: Vector, products: Vector) -> Requirement:
     """That no rotation has negative energy."""
     (xx, yy, zz), (xy, xz, yz) = moments, products
     determinant = xx * yy * zz + 2 * xy * xz * yz - xx * yz**2 - yy * xz**2 - zz * xy**2
-    size = xx + yy + zz + 1e-30
+    size = nonzero(xx + yy + zz)
     least = minimum(xx * yy - xy**2, xx * zz - xz**2, yy * zz - yz**2, determinant / size)
     message = f"{body}_products, of size {{}} kg.m2, are too large for {body}_moments"
     return require(least >= -1e-9 * size**2, message, products.length)

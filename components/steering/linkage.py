@@ -76,7 +76,7 @@ class Linkage:
         side = sign(link_axis @ self.joint_arm_axis.cross(designed))
         rolled, roll_clearance = meet(arm_axis, link_axis @ self.joint_arm_axis, along, link_axis @ designed, 1, side)
 
-        clearance = minimum(swing_clearance * (1 / (idler @ idler * (link @ link))), roll_clearance)
+        clearance = minimum(swing_clearance / (idler @ idler * (link @ link)), roll_clearance)
         return Pose(arm, swung, arm_axis, (along, rolled, along.cross(rolled)), clearance)
 
     def motion(self, angle: float) -> Motion:

@@ -3,6 +3,7 @@ from typing import Self
 
 from tierod.model import Rate, States, Tick, clip, input, output, parameter, sqrt, state, where
 
+from .column import DrivenShaft
 from .linkage import Motion
 from .pitman_gear import PitmanGear
 
@@ -34,7 +35,7 @@ class PitmanArmShafts(PitmanGear):
 
     @property
     def angle_and_speed(self) -> tuple[float, float]:
-        return self.input_shaft_angle * (1 / self.gear_ratio), self.input_shaft_speed * (1 / self.gear_ratio)
+        return self.input_shaft_angle / self.gear_ratio, self.input_shaft_speed / self.gear_ratio
 
     @property
     def effort(self) -> float:
@@ -42,46 +43,30 @@ class PitmanArmShafts(PitmanGear):
 
     def at_input_shaft(self, motion: Motion, speed: float) -> tuple[float, float]:
         """The inertia that the column turns, and the torque on it from the assist and the linkage."""
-        per_ratio = 1 / self.gear_ratio
-        inertia = self.shaft_inertia + (self.shaft_inertia + self.inertia(motion)) * per_ratio**2
-        return inertia, self.assist_torque + self.load(motion, speed * per_ratio) * per_ratio
+        inertia = self.shaft_inertia + (self.shaft_inertia + self.inertia(motion)) / self.gear_ratio**2
+        return inertia, self.assist_torque + self.load(motion, speed / self.gear_ratio) / self.gear_ratio
 
     @property
     def max_step(self) -> float:
         frequency = sqrt(self.column_stiffness / self.shaft_inertia)
         return where(self.rigid, 1e9, clip(0.5 / frequency, 2e-5, 1e-3))
 
+    @property
+    def stops(self) -> tuple[float, float]:
+        """Angles of the input shaft that keep an overshoot from running into the linkage's dead points."""
+        low, high = (0.9 * reach * self.gear_ratio + 0.1 * self.handwheel_lock for reach in self.reach)
+        return -low, high
+
     def advance(self, tick: Tick[Self]) -> States:
-        h, angle, speed = tick.length, self._angle, self._speed
-        # Stops keep an overshoot from running into the linkage's dead points.
-        low, high = (
-            side * (0.9 * reach * self.gear_ratio + 0.1 * self.handwheel_lock)
-            for side, reach in zip((-1, 1), self.reach, strict=True)
-        )
-        halfway = self.linkage.motion(clip(angle + h / 2 * speed, low, high) * (1 / self.gear_ratio))
-        inertia, torque = tick.at(0.5).at_input_shaft(halfway, speed)
-
-        # With that torque the twist is a linear oscillator. Its (2, 2) Pade step is of fourth order, and always stable.
+        """inertia speed' = column torque + assist + the linkage's load + friction, at the gear's input shaft."""
+        angle, speed = self._angle, self._speed
+        halfway = clip(angle + tick.length / 2 * speed, *self.stops)
+        inertia, torque = tick.at(0.5).at_input_shaft(self.linkage.motion(halfway / self.gear_ratio), speed)
+        shaft = DrivenShaft(inertia, self.column_stiffness, self.column_damping, torque, self.gear_friction, self.stops)
         turn = tick.at(1).handwheel_shaft_angle - self.handwheel_shaft_angle
-        per_inertia, slip = 1 / inertia, turn / h - speed
-        stiffness, damping = self.column_stiffness * per_inertia, self.column_damping * per_inertia
-        a, b = 1 - h * h / 12 * stiffness, h / 2 + h * h / 12 * damping
-        gain = h / (a * a + a * b * damping + b * b * stiffness)
-        acceleration = stiffness * (self.handwheel_shaft_angle - angle) + damping * slip + torque * per_inertia
-        free_speed = speed + gain * (a * acceleration + b * stiffness * slip)
-
-        # Friction gives what it takes to end at rest, if it can.
-        holding = -free_speed * inertia / (gain * a)
-        friction = clip(holding, -self.gear_friction, self.gear_friction)
-        sticks = abs(holding) < self.gear_friction
-        end_speed = where(sticks, 0.0, free_speed + gain * a * friction * per_inertia)
-        end = angle + turn - gain * ((a + b * damping) * slip - b * (acceleration + friction * per_inertia))
-        end = where(sticks & (speed == 0), angle, end)
-        stopped = (end < low) | (end > high)
-        moved = clip(end, low, high), where(stopped, 0.0, end_speed), where(stopped & (speed == 0), holding, friction)
-        return dict(
-            zip(("_angle", "_speed", "_resistance"), where(self.rigid, (angle, speed, 0.0), moved), strict=True)
-        )
+        moved = shaft.step(angle, speed, self.handwheel_shaft_angle, turn, tick.length)
+        angle, speed, resistance = where(self.rigid, (angle, speed, 0.0), moved)
+        return {"_angle": angle, "_speed": speed, "_resistance": resistance}
 
     def equivalent(self, rate: Rate) -> States:
         inertia, torque = self.at_input_shaft(self.motion, self._speed)

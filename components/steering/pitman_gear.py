@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Iterator
 from functools import cached_property
 
-from tierod.model import Requirement, Vector, calculated, input, maximum, output, parameter, pi, require, where
+from tierod.model import Requirement, Vector, calculated, floor, input, maximum, output, parameter, pi, require, where
 
 from .arm_gear import ArmGear, has_length, is_inertia
 from .linkage import LOCKED, Linkage, Motion
@@ -134,7 +134,9 @@ class PitmanGear(ArmGear):
         locks = "the linkage locks or comes apart at an arm angle of {} deg, which is within its range"
         yield require(self.linkage.pose(0).clearance > LOCKED, locks, 0)
         for side, reach in zip((-1, 1), self.reach, strict=True):
-            yield require(reach >= self.full_angle, locks, (side * reach * 1800 / pi + 0.5) // 1 / 10)
+            degrees = side * reach * 180 / pi
+            to_one_decimal = floor(10 * degrees + 0.5) / 10
+            yield require(reach >= self.full_angle, locks, to_one_decimal)
 
 
 def _square(names: str, a: Vector, b: Vector) -> Requirement:

@@ -1,6 +1,18 @@
 from typing import Self
 
-from tierod.model import Component, Rate, States, Tick, clip, expm1, input, maximum, output, parameter, state, where
+from tierod.model import (
+    Component,
+    Rate,
+    States,
+    Tick,
+    clip,
+    exponential_step,
+    input,
+    output,
+    parameter,
+    state,
+    where,
+)
 
 
 class RackLoad(Component):
@@ -39,13 +51,12 @@ class RackLoad(Component):
         return 0.01
 
     def advance(self, tick: Tick[Self]) -> States:
-        # twist' = steer' - twist |speed| / relaxation_length, solved exactly over the tick
+        """twist' = steer' - twist |speed| / relaxation_length"""
         end = tick.at(1)
-        rolled = maximum(abs(tick.at(0.5).speed) * tick.length / self.relaxation_length, 1e-12)
-        faded = -expm1(-rolled)
-        twist = self.twist * (1 - faded) + (end.steer - self.steer) * faded / rolled
+        rolled = abs(tick.at(0.5).speed) * tick.length
+        twist = exponential_step(self.twist, end.steer - self.steer, rolled / self.relaxation_length)
         return {
-            "twist": clip(twist * (abs(twist) > 1e-100), -self.slip_twist, self.slip_twist),
+            "twist": clip(twist, -self.slip_twist, self.slip_twist),
             "stuck_at": clip(self.stuck_at, end.link_travel - self.presliding, end.link_travel + self.presliding),
         }
 

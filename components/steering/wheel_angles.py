@@ -12,6 +12,7 @@ from tierod.model import (
     differentiate,
     input,
     interpolate,
+    nonzero,
     option,
     output,
     parameter,
@@ -111,6 +112,6 @@ class WheelAngles(Component):
                     yield require(after >= before, f"table_{side}_{row} is {{}}, but the angles must not fall", after)
             return
         # The slope is a parabola, which is least at an end or at its vertex.
-        for s in (-1.0, 1.0, clip(-self.quadratic / (3 * abs(self.cubic) + 1e-30), -1, 1)):
+        for s in (-1.0, 1.0, clip(-self.quadratic / nonzero(3 * abs(self.cubic)), -1, 1)):
             slope = 1 - self.cubic + 2 * self.quadratic * s + 3 * self.cubic * s * s
             yield require(slope > 0, "quadratic and cubic make the wheels turn back at {} of full travel", s)

@@ -16,6 +16,7 @@ from tierod.model import (
     input,
     interpolate,
     maximum,
+    nonzero,
     option,
     output,
     parameter,
@@ -124,7 +125,7 @@ class AxleSteering(Axles):
         numerator, denominator = self.vehicle.zero_sideslip_centre(self.steering, self.speed)
         axles = zip(self.steering.active, self.vehicle.distances, strict=True)
         scaled = [active * (denominator - distance * numerator) for active, distance in axles]
-        largest = maximum(*map(abs, scaled), 1e-100) / self.max_ratio
+        largest = nonzero(maximum(*map(abs, scaled))) / self.max_ratio
         limited = largest > abs(denominator)
         scale = where(limited, denominator / largest**2, 1 / denominator)
         ratios = [linked + each * scale for linked, each in zip(self.steering.linked, scaled, strict=True)]

@@ -8,6 +8,7 @@ from tierod.model import Requirement, calculated, maximum, minimum, parameter, r
 from .axles import Axles
 
 GRAVITY = 9.80665
+ONE_AXLE = 1e-12  # m2; a sum of squared levers below this is rounding, since only one axle touches.
 
 
 def car_or_truck(car: float, truck: float) -> Callable[[Any], float]:
@@ -37,7 +38,7 @@ class Chassis(Axles):
             count = sum(touching)
             middle = self.vehicle.moment(touching, 1) / count
             levers = [on * (position - middle) for on, position in zip(touching, self.axle_position, strict=True)]
-            tilt = (centre - middle) / maximum(sum(lever**2 for lever in levers), 1e-12)
+            tilt = (centre - middle) / maximum(sum(lever**2 for lever in levers), ONE_AXLE)
             return [on / count + tilt * lever for on, lever in zip(touching, levers, strict=True)]
 
         touching = [1.0] * self.axles

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
 
-from tierod.model import where
+from tierod.model import nonzero, where
 
 Mode = IntEnum("Mode", ["FWS", "1-2AS", "1-3AS", "AWS"])
 
@@ -97,7 +97,7 @@ class Vehicle:
     def ackermann_distance(self, steering: Steering) -> float:
         """Of the turning centre behind the first axle: amid the fixed axles, or else halfway to the last."""
         count = sum(steering.fixed)
-        return where(count > 0, _dot(steering.fixed, self.distances) / (count + 1e-300), self.distances[-1] / 2)
+        return where(count > 0, _dot(steering.fixed, self.distances) / nonzero(count), self.distances[-1] / 2)
 
     def ideal_radius(self, steering: Steering, outer_lock: float, kingpin_offset: float = 0.0) -> float:
         """Of the outer front wheel's path, with every wheel rolling about one centre."""

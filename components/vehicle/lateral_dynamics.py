@@ -10,6 +10,7 @@ from tierod.model import (
     Tick,
     clip,
     cos,
+    flush_to_zero,
     implicit_step,
     input,
     option,
@@ -76,9 +77,7 @@ class LateralDynamics(Chassis):
             (self.lateral_velocity, self.yaw_rate),
             tick.length,
         )
-        # Without this a decayed motion ends in subnormal numbers, which are slow.
-        v, r = where(abs(v) + abs(r) < 1e-100, (0.0, 0.0), (v, r))
-        return {"lateral_velocity": v, "yaw_rate": r}
+        return {"lateral_velocity": flush_to_zero(v), "yaw_rate": flush_to_zero(r)}
 
     def equivalent(self, rate: Rate) -> States:
         v, r = self.lateral_velocity, self.yaw_rate

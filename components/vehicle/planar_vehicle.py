@@ -146,7 +146,7 @@ class PlanarVehicle(Chassis):
         return {
             "speed": where(self.hold_speed, 0.0, self.longitudinal_acceleration + v * r),
             "lateral_velocity": self.lateral_acceleration - u * r,
-            "yaw_rate": self.resultant[2] * (1 / self.yaw_inertia),
+            "yaw_rate": self.resultant[2] / self.yaw_inertia,
             "yaw": r,
             "x": u * cos(self.yaw) - v * sin(self.yaw),
             "y": u * sin(self.yaw) + v * cos(self.yaw),
@@ -154,8 +154,7 @@ class PlanarVehicle(Chassis):
                 lambda i, j: where(self.braked[i][j], 0.0, self.axle_torque[i][j] / self.wheel_inertia)
             ),
             "_tilting": [
-                (now - lagged) * (1 / self.transfer_time)
-                for now, lagged in zip(self.resultant, self._tilting, strict=False)
+                (now - lagged) / self.transfer_time for now, lagged in zip(self.resultant, self._tilting, strict=False)
             ],
         }
 
@@ -181,12 +180,12 @@ class PlanarVehicle(Chassis):
     @output("m/s2", "Acceleration of the centre of mass, forward")
     def longitudinal_acceleration(self) -> float:
         drag = self.drag * self.speed * abs(self.speed)
-        free = (self.resultant[0] - drag) * (1 / self.mass) - GRAVITY * sin(self.slope) * cos(self.yaw)
+        free = (self.resultant[0] - drag) / self.mass - GRAVITY * sin(self.slope) * cos(self.yaw)
         return where(self.hold_speed, -self.lateral_velocity * self.yaw_rate, free)
 
     @output("m/s2", "Acceleration of the centre of mass, positive left")
     def lateral_acceleration(self) -> float:
-        return self.resultant[1] * (1 / self.mass) + GRAVITY * sin(self.slope) * sin(self.yaw)
+        return self.resultant[1] / self.mass + GRAVITY * sin(self.slope) * sin(self.yaw)
 
     @output("rad", "Angle of the velocity from the vehicle's length; it fades out below 1 m/s")
     def sideslip(self) -> float:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from tierod.model import expm1, maximum, sqrt, where
+from tierod.model import exponential_step, maximum, sqrt, where
 
 Pair = tuple[float, float]  # Along the wheel, and to its left.
 
@@ -46,9 +46,8 @@ class Tyre:
 
     def deflected(self, start: Pair, h: float) -> Pair:
         """The deflection after h, from z' = slip velocity - relaxation * z."""
-        spans = [maximum(rate * h, 1e-12) for rate in self.relaxation]
-        parts = zip(start, self.slip_velocity, spans, strict=True)
-        x, y = (z - (velocity * h / span - z) * expm1(-span) for z, velocity, span in parts)
+        parts = zip(start, self.slip_velocity, self.relaxation, strict=True)
+        x, y = (exponential_step(z, velocity * h, rate * h) for z, velocity, rate in parts)
         size, limit = sqrt(x * x + y * y), SLIDING * self.grip / self.stiffness
-        share = where(size > limit, limit / size, where(size < 1e-100, 0.0, 1.0))
+        share = where(size > limit, limit / size, 1.0)
         return x * share, y * share

@@ -77,6 +77,28 @@ def test_grid_is_bilinear_and_its_entries_are_tunable():
     assert got == pytest.approx(grid(points.clip([0, -1], [4, 3])))
 
 
+@pytest.mark.parametrize("shape", [(2, 2), (3, 3), (2, 8), (4, 4), (3, 6), (7, 7)])
+def test_small_and_large_grids_are_bilinear(shape):
+    rng = np.random.default_rng(3)
+    rows, columns = (np.cumsum(rng.uniform(0.1, 1, count)) for count in shape)
+    values, points = rng.normal(size=shape), rng.uniform(0, 5, (50, 2))
+    inside = points.clip([rows[0], columns[0]], [rows[-1], columns[-1]])
+    got = [interpolate_2d(x, y, rows, columns, values) for x, y in points]
+    assert got == pytest.approx(RegularGridInterpolator((rows, columns), values)(inside))
+
+
+@pytest.mark.parametrize("rate", [0, 1e-14, 0.3, 500])
+def test_an_exponential_step_is_exact(rate):
+    exact = 2 + 3 if rate < 1e-9 else 3 / rate + (2 - 3 / rate) * math.exp(-rate)
+    assert model.exponential_step(2.0, 3.0, rate) == pytest.approx(exact, rel=1e-13)
+
+
+def test_a_decay_ends_at_zero_and_nothing_divided_by_nothing_is_zero():
+    assert [model.flush_to_zero(value) for value in (-1e-200, 1e-200, 1e-50)] == [0, 0, 1e-50]
+    assert math.isnan(model.flush_to_zero(math.nan))
+    assert (0 / model.nonzero(0), model.nonzero(1e-50)) == (0, 1e-50)
+
+
 @pytest.mark.parametrize("size", [1, 2, 5])
 def test_solve_agrees_with_lapack(size):
     rng = np.random.default_rng(size)

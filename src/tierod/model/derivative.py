@@ -2,7 +2,7 @@
 
 from tierod.model.component import Component, Rate, States
 from tierod.model.declarations import input, parameter, state
-from tierod.model.functions import expm1, where
+from tierod.model.functions import expm1, flush_to_zero, where
 
 
 class Derivative(Component):
@@ -22,9 +22,7 @@ class Derivative(Component):
         slope = (self.signal - self.last_signal) / step
         sharp = slope + (slope - self.last_slope) * step / (step + self.last_step)
         smooth = self.rate + (self.rate - slope) * expm1(-step / self.smoothing)
-        rate = where(self.smoothing > 0, smooth, sharp)
-        # Subnormal numbers would slow every later step.
-        rate = where(abs(rate) < 1e-100, 0.0, rate)
+        rate = flush_to_zero(where(self.smoothing > 0, smooth, sharp))
         return {"rate": rate, "last_signal": self.signal, "last_slope": slope, "last_step": step}
 
     def equivalent(self, rate: Rate) -> States:

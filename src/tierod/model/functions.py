@@ -4,12 +4,15 @@ from collections.abc import Callable
 from functools import partial, reduce
 from typing import TypeVar, cast
 
+from tierod.model.known import Real
 from tierod.model.scalar import Scalar, apply, number
 from tierod.model.shapes import combine
 
 T = TypeVar("T")
 Unary = Callable[[float], float]
 Binary = Callable[[float, float], float]
+
+_TINY = 1e-100
 
 sin: Unary = partial(apply, "sin")
 cos: Unary = partial(apply, "cos")
@@ -34,7 +37,8 @@ hypot: Binary = partial(apply, "hypot")
 def where(condition: bool, if_true: T, if_false: T) -> T:
     """Choose between two numbers, vectors or tuples. Both are computed, and the other is dropped even if it is NaN."""
     if not isinstance(condition, Scalar):
-        return cast(T, combine(number, if_true if condition else if_false))
+        chosen = if_true if condition else if_false
+        return chosen if type(chosen) is Real else cast(T, combine(number, chosen))
     return cast(T, combine(partial(apply, "where", condition), if_true, if_false))
 
 
@@ -49,3 +53,13 @@ def maximum(*values: float) -> float:
 def clip(value: float, low: float, high: float) -> float:
     # Comparisons let a NaN through to be reported, where minimum and maximum would hide it.
     return where(value < low, low, where(value > high, high, value))
+
+
+def nonzero(size: float) -> float:
+    """A size to divide by. In place of zero it is tiny, so that 0 / nonzero(0) is 0."""
+    return maximum(size, _TINY)
+
+
+def flush_to_zero(value: float) -> float:
+    """Ends a decay at zero. It would otherwise reach the subnormal numbers, on which many processors are slow."""
+    return where(abs(value) < _TINY, 0.0, value)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from tierod.model.dual import differentiate
-from tierod.model.functions import maximum, where
+from tierod.model.functions import expm1, flush_to_zero, maximum, nonzero, where
 
 Numbers = Sequence[float]
 Rates = Callable[[float, Numbers], Numbers]  # From the fraction of the step and the state.
@@ -93,6 +93,12 @@ def implicit_step(residual: Residual, x: Numbers, h: float, iterations: int = 1)
     One Newton iteration solves linear equations exactly.
     """
     return _sdirk2(residual, x, h, iterations)[0]
+
+
+def exponential_step(x: float, added: float, decay: float) -> float:
+    """One exact step of x' = inflow - rate x, from added = inflow h and decay = rate h, which must not be negative."""
+    decay = nonzero(decay)
+    return flush_to_zero(x - (added / decay - x) * expm1(-decay))
 
 
 def _sdirk2(residual: Residual, x: Numbers, h: float, iterations: int) -> tuple[Numbers, Numbers]:
