@@ -49,8 +49,8 @@ def unknown(problem: str, name: str, known: Iterable[str]) -> str:
     """Complete `problem` with the name that was given and the nearest one that exists."""
     spellings = {candidate.lower(): candidate for candidate in known}
     word = name.lower()
-    containing = [each for each in spellings if each.endswith("." + word)] or [
-        each for each in spellings if word in each
+    containing = [spelling for spelling in spellings if spelling.endswith("." + word)] or [
+        spelling for spelling in spellings if word in spelling
     ]
     nearest = difflib.get_close_matches(word, containing or spellings, n=1, cutoff=0)
     return f"{problem} '{name}'" + (f"; the nearest is '{spellings[nearest[0]]}'" if nearest else "")

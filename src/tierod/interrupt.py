@@ -34,7 +34,7 @@ def deferring_interrupts() -> Iterator[threading.Event]:
 @contextmanager
 def tidy_ending() -> Iterator[None]:
     """SIGTERM and SIGHUP act as Ctrl-C does within the block, and end the process after it."""
-    endings = [each for each in _ENDINGS if signal.getsignal(each) == signal.SIG_DFL] if _in_main_thread() else []
+    endings = [ending for ending in _ENDINGS if signal.getsignal(ending) == signal.SIG_DFL] if _in_main_thread() else []
     received, heard = list[int](), threading.Event()
 
     def interrupt(number: int, frame: object) -> None:
@@ -49,8 +49,8 @@ def tidy_ending() -> Iterator[None]:
         with ExitStack() as cleanup:
             is_watched = cleanup.enter_context(_ending_a_hang(endings, heard)) if endings else False
             if is_watched:
-                for each in endings:
-                    cleanup.callback(signal.signal, each, signal.signal(each, interrupt))
+                for ending in endings:
+                    cleanup.callback(signal.signal, ending, signal.signal(ending, interrupt))
             yield
     finally:
         if received:

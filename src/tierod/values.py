@@ -55,7 +55,7 @@ def coerce(value: Any, variable: Variable, unit: Unit | None = None, name: str =
 def check_reach(values: Iterable[float], variable: Variable, subject: str) -> None:
     """An input saturates without a word, which would hide a value in the wrong unit, such as steering in degrees."""
     limits = variable.range
-    excess, value = max((max(limits.low - each, each - limits.high), each) for each in values)
+    excess, value = max((max(limits.low - value, value - limits.high), value) for value in values)
     if excess > limits.high - limits.low:
         raise InputError(f"{subject} {value:g}, but it must be {limits}: is it in another unit?")
     if excess > 0:

@@ -19,10 +19,10 @@ def with_adapters(network: Network, loader: Loader) -> Network:
     """The same system with plain links only. Each adapter stands just after its source, or just before its target."""
     outputs = {name: each for name, each in network.outputs.items() if not each.alias}
     system_inputs = {name: each for name, each in network.system_inputs.items() if each.variable.causality == "input"}
-    links = [*network.links, *(link for each in system_inputs.values() for link in each.links)]
+    links = [*network.links, *(link for system_input in system_inputs.values() for link in system_input.links)]
     links += [*(each.link for each in outputs.values()), *_constants(network, {link.target for link in links})]
     groups: dict[tuple[str, str], list[Link]] = defaultdict(list)
-    for link in (each for each in links if each.converts):
+    for link in (link for link in links if link.converts):
         groups[link.source.element, link.target.element].append(link)
 
     members, places = dict(network.members), {name: float(row) for row, name in enumerate(network.members)}
@@ -43,8 +43,8 @@ def with_adapters(network: Network, loader: Loader) -> Network:
         links=[link for link in links if link.source.element and link.target.element],
         outputs={name: replace(each, link=arriving[each.link.target]) for name, each in outputs.items()},
         system_inputs={
-            name: replace(each, links=[link for link in links if link.source == ("", name)])
-            for name, each in system_inputs.items()
+            name: replace(system_input, links=[link for link in links if link.source == ("", name)])
+            for name, system_input in system_inputs.items()
         },
     )
 

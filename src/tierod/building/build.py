@@ -87,7 +87,7 @@ def _model(source: AnyTarget, settings: Sequence[StartValue], without: Sequence[
 
 def _exposed(model: Model, names: Iterable[str]) -> list[str]:
     """A name may also stand for all the elements of a vector or a table."""
-    known, exposed = [each.name for each in model.parameters], []
+    known, exposed = [parameter.name for parameter in model.parameters], []
     for name in names:
         pattern = re.escape(name.replace(".", "_")) + r"(_(\d+|[xyz]|left|right))*"
         if not (found := [each for each in known if re.fullmatch(pattern, each)]):

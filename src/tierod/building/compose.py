@@ -84,12 +84,12 @@ class System(Design):
         else:
             found = find_source(source)
             starts = [StartValue(*each) for each in settings.items()]
-            model = found.model([each for each in starts if not may_be_steering_angle(each)], f"{name}.")[0]
+            model = found.model([start for start in starts if not may_be_steering_angle(start)], f"{name}.")[0]
             options = {key: model.options[key] for key in settings if key in options_of(found.component)}
             found = replace(found, starts=[*found.starts, *(StartValue(*each) for each in options.items())])
-            units = {each.name: Unit.named(each.unit) for each in model.variables}
+            units = {variable.name: Unit.named(variable.unit) for variable in model.variables}
             self._parts[name] = _Part(
-                source, found, {each.name: each for each in model.variables}, units, options, model.step
+                source, found, {variable.name: variable for variable in model.variables}, units, options, model.step
             )
         try:
             self._bind(name, {key: value for key, value in settings.items() if key not in self._parts[name].options})
@@ -179,7 +179,7 @@ class System(Design):
             elements[name] = Component(name=name, source=self._file(name), connectors=connectors, origin=self.name)
             values += parameters_of(part.variables, part.units.get, part.values, f"{name}.")
             values += [document.Parameter(f"{name}.{key}", angle, "Real") for key, angle in part.angles.items()]
-        connections = [replace(each, origin=self.name) for each in self._feeds.values()]
+        connections = [replace(feed, origin=self.name) for feed in self._feeds.values()]
         system = document.System(
             name=self.name, connectors=self._own, bindings=[Binding(values)], elements=elements, connections=connections
         )
@@ -197,7 +197,7 @@ class System(Design):
             for each in filter(may_be_steering_angle, starts)
             if is_share(Port(name, each.name), lambda port: part.variables.get(port.name))
         }
-        others = [each for each in starts if each.name not in angles]
+        others = [start for start in starts if start.name not in angles]
         values = settle(others, part.variables, name, f"{name}.", part.units.get)[0]
         if port := min(self._feeds.keys() & {Port(name, key) for key in (*values, *angles)}, default=None):
             raise InputError(f"'{port}' is connected, so it cannot be set")
@@ -223,7 +223,7 @@ class System(Design):
         return port
 
     def _named(self, part: str, causality: str) -> list[str]:
-        return [name for name, each in self._parts[part].variables.items() if each.causality == causality]
+        return [name for name, variable in self._parts[part].variables.items() if variable.causality == causality]
 
     def _typed(self, port: Port) -> tuple[Variable, Unit | None]:
         part = self._parts[port.element]

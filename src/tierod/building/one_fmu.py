@@ -49,16 +49,16 @@ def system_source(design: Design, settings: Sequence[StartValue], without: Colle
     convert_steering_angles(flat, lambda name, starts: sources[name].settled(starts, f"{name}."))
     for name, source in sources.items():
         models[name] = source.model(flat.starts[name], f"{name}.")[0]
-        typed = [each for each in flat.starts[name] if each.required and not each.origin and not each.wires]
+        typed = [start for start in flat.starts[name] if start.required and not start.origin and not start.wires]
         leads = any(wire.source == (name, each.name) for each in typed for wire in flat.followers)
         if name in without and typed and not leads:
-            others = source.model([each for each in flat.starts[name] if each not in typed], f"{name}.")[0]
+            others = source.model([start for start in flat.starts[name] if start not in typed], f"{name}.")[0]
             if _first_outputs(others) == _first_outputs(models[name]):
                 raise InputError(f"'{name}.{typed[0].name}' would have no effect, since {name} is left out")
     flat.check_settings(
         {name: [each.name for each in model.parameters + model.inputs] for name, model in models.items()}
     )
-    variables = {name: {each.name: each for each in model.variables} for name, model in models.items()}
+    variables = {name: {variable.name: variable for variable in model.variables} for name, model in models.items()}
     given = {Port(name, key) for name, model in models.items() for key in model.starts}
     followers = list(following(flat, sources, variables.__getitem__, given))
     if any(wire.source.element in without for wire in followers):
@@ -111,7 +111,7 @@ class _Assembler:
             flat.wires,
             flat.system_inputs,
             self._first,
-            [(name, each.component, each.options) for name, each in models.items()],
+            [(name, model.component, model.options) for name, model in models.items()],
         ]
 
     def members(self) -> dict[str, Any]:
@@ -126,8 +126,8 @@ class _Assembler:
             self.starts += [
                 StartValue(f"{attribute}_{key}", value) for key, value in model.starts.items() if key not in wiring
             ]
-            for each in model.outputs:
-                self._members.setdefault(f"{attribute}_{each.name}", expose(f"{attribute}.{each.name}", local=True))
+            for output in model.outputs:
+                self._members.setdefault(f"{attribute}_{output.name}", expose(f"{attribute}.{output.name}", local=True))
         return self._members
 
     def _follow(self, wire: Wire) -> None:

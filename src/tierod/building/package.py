@@ -26,8 +26,8 @@ from tierod.units import Unit
 
 def package_bytes(network: Network, times: Times) -> bytes:
     """For a network whose links convert nothing."""
-    links = [*network.links, *(each.link for each in network.outputs.values())]
-    links += [link for each in network.system_inputs.values() for link in each.links]
+    links = [*network.links, *(output.link for output in network.outputs.values())]
+    links += [link for system_input in network.system_inputs.values() for link in system_input.links]
     sources = _file_names([member.fmu for member in network.members.values()])
     fed = {port for link in links for port in (link.source, link.target)}
     elements, unit_of = {}, _units(network)
@@ -41,8 +41,8 @@ def package_bytes(network: Network, times: Times) -> bytes:
         }
         elements[name] = Component(name=name, source=sources[member.fmu], connectors=connectors)
     # Each of the system's own connectors is like the variable that it leads to.
-    ends = {name: ("input", each.links[0].target) for name, each in network.system_inputs.items()}
-    ends |= {name: ("output", each.link.source) for name, each in network.outputs.items()}
+    ends = {name: ("input", system_input.links[0].target) for name, system_input in network.system_inputs.items()}
+    ends |= {name: ("output", output.link.source) for name, output in network.outputs.items()}
     own = {
         name: connector_of(name, replace(network.variable(port), causality=kind), unit_of(*port))
         for name, (kind, port) in ends.items()

@@ -66,7 +66,7 @@ class Fit:
     @property
     def values(self) -> dict[str, float]:
         """As `set` takes them."""
-        return {name: each.value for name, each in self.estimates.items()}
+        return {name: estimate.value for name, estimate in self.estimates.items()}
 
     def __repr__(self) -> str:
         return f"<Fit of {self.name}: {', '.join(f'{name}={value:.6g}' for name, value in self.values.items())}>"
@@ -90,7 +90,7 @@ def calibrate(
         for each, value, (least, most) in zip(free, solution.values.tolist(), ends, strict=True)
     }
     columns = zip(signals, measured.T, before.T, after.T, strict=True)
-    matches = {each[0].name: Match(*each) for each in columns}
+    matches = {column[0].name: Match(*column) for column in columns}
     warnings = [*_misfits(matches), *_doubts(free, solution.values, sure)]
     if not solution.settled:
         warnings.append("the search had not settled when it ended: start it again from these values")

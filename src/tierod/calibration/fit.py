@@ -103,7 +103,7 @@ def fit(
         runs = Trials(network, settings, freed, time, clocks)
         with closing(runs), progress(f"Fitting {network.name}"):
             models = runs.models(between_rows, np.array([each.start for each in unknowns]))
-            signals = [changed(each.variable, name=name) for name, each in network.signals.items()]
+            signals = [changed(signal.variable, name=name) for name, signal in network.signals.items()]
             found = calibrate(network.name, models, unknowns, time, signals, measured[rows])
         if output:
             files.write_editable(Path(output), fitted_set(loaded, starts, found.values))

@@ -22,12 +22,12 @@ def fit_page(fit: Fit, facts: Mapping[str, str]) -> Page:
     tables = [parameter_table(fit), *([Table(["Correlation", *names], correlations)] if len(names) > 1 else [])]
     sections = [Section("Warning", warning) for warning in fit.warnings]
     sections += [Section("Parameters", tables=tables), Section("Signals", tables=[signal_table(fit)])]
-    for name, each in fit.signals.items():
-        log, unit = Trace(fit.time, each.measured, "log", colour=7), each.variable.unit
+    for name, signal in fit.signals.items():
+        log, unit = Trace(fit.time, signal.measured, "log", colour=7), signal.variable.unit
         plots = [
-            Plot("Before", [log, Trace(fit.time, each.before, "model", colour=1)], unit, "With the starting values"),
-            Plot("After", [log, Trace(fit.time, each.after, "model", colour=0)], unit, "With the fitted values"),
-            Plot("Residual", [Trace(fit.time, each.measured - each.after, colour=2)], unit, "The log less the fit"),
+            Plot("Before", [log, Trace(fit.time, signal.before, "model", colour=1)], unit, "With the starting values"),
+            Plot("After", [log, Trace(fit.time, signal.after, "model", colour=0)], unit, "With the fitted values"),
+            Plot("Residual", [Trace(fit.time, signal.measured - signal.after, colour=2)], unit, "The log less the fit"),
         ]
-        sections.append(Section(name, each.variable.description, plots=plots))
+        sections.append(Section(name, signal.variable.description, plots=plots))
     return Page(f"Calibration of {fit.name}", "The free parameters, fitted to a log.", facts, sections)

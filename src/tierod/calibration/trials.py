@@ -34,10 +34,10 @@ class Trials:
 
     def models(self, timing: str | None, start: Array) -> dict[str, Model]:
         """One for the timing that is given, or for each that can make a difference."""
-        varies = any(np.ptp(each) for each in self._network.stimulus.columns.values())
+        varies = any(np.ptp(column) for column in self._network.stimulus.columns.values())
         timings = [timing] if timing else TIMINGS if varies else TIMINGS[:1]
         self._check(timings[0], start)
-        return {each: partial(self._trial, each) for each in timings}
+        return {timing: partial(self._trial, timing) for timing in timings}
 
     def close(self) -> None:
         if self._master:
@@ -80,4 +80,4 @@ class Trials:
             raise RunError(f"{self._master.stopped}, before the log ends: give a --stop-time")
         # A channel that was logged at a rate of its own is sampled and joined up here just as it was there.
         samples = ((clock, np.interp(clock, result.time, result[name])) for name, clock in self._clocks.items())
-        return np.column_stack([np.interp(self._time, *each) for each in samples])
+        return np.column_stack([np.interp(self._time, *sample) for sample in samples])

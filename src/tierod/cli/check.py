@@ -16,9 +16,9 @@ from tierod.cli.printing import show_table
 def check(files: tuple[str, ...], as_json: bool, time_limit: float) -> int:
     """Inspect FMUs and SSPs, and try them out."""
     findings = tierod.check(*files, time_limit=time_limit)
-    counts = Counter(each.status for each in findings)
+    counts = Counter(finding.status for finding in findings)
     if as_json:
-        print(json.dumps([each._asdict() for each in findings], indent=2))
+        print(json.dumps([finding._asdict() for finding in findings], indent=2))
     else:
         for file, group in groupby(findings, lambda each: each.file):
             print(file)

@@ -22,8 +22,8 @@ def info(as_json: bool, **keywords: Any) -> None:
     print(": ".join(filter(None, (found["name"], found["description"]))), end="\n\n")
     columns = {"unit": "Unit", "start": "Start", "range": "Range", "description": "Meaning"}
     variables = [*found.get("options", ()), *found.get("variables", ())]
-    for causality in dict.fromkeys(each["causality"] for each in variables):
-        group = [each for each in variables if each["causality"] == causality]
+    for causality in dict.fromkeys(variable["causality"] for variable in variables):
+        group = [variable for variable in variables if variable["causality"] == causality]
         shown = {key: header for key, header in columns.items() if any(each[key] not in (None, "") for each in group)}
         title = "Calculated parameters" if causality == "calculatedParameter" else f"{causality.capitalize()}s"
         show_table(title, [*shown.values()], ([each[key] for key in ("name", *shown)] for each in group))

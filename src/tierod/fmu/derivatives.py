@@ -23,8 +23,8 @@ class Dynamics:
     @classmethod
     def of(cls, fmu: Fmu) -> "Dynamics":
         model = fmpy.read_model_description(fmu.folder, validate=False)
-        derivatives = (each.variable for each in model.derivatives)
-        rates = {each.derivative.name: each.name for each in derivatives if each.derivative}
+        derivatives = (derivative.variable for derivative in model.derivatives)
+        rates = {derivative.derivative.name: derivative.name for derivative in derivatives if derivative.derivative}
         return cls(fmu, rates, bool(model.coSimulation.providesDirectionalDerivative))
 
     def slopes(

@@ -67,20 +67,20 @@ def describe(folder: Path, name: str) -> Description:
 
 
 def _description(model: Any, file: Path) -> Description:
-    variables = {each.name: _variable(each) for each in model.modelVariables}
+    variables = {scalar.name: _variable(scalar) for scalar in model.modelVariables}
     simulation, experiment = model.coSimulation, model.defaultExperiment
     if not (simulation.modelIdentifier or "").isidentifier():
         raise ValueError(f"the model identifier '{simulation.modelIdentifier}' is not a name in C")
     start, stop, step = (getattr(experiment, name, None) for name in ("startTime", "stopTime", "stepSize"))
     # An output that starts at an exact value depends on nothing until the first step.
-    exact = {each.name: frozenset[str]() for each in model.modelVariables if each.initial == "exact"}
+    exact = {scalar.name: frozenset[str]() for scalar in model.modelVariables if scalar.initial == "exact"}
     return Description(
         name=model.modelName,
         summary=model.description or "",
         identifier=simulation.modelIdentifier,
         guid=model.guid or "",
         variables=variables,
-        references={each.name: each.valueReference for each in model.modelVariables},
+        references={scalar.name: scalar.valueReference for scalar in model.modelVariables},
         units={unit.name: _unit(unit) for unit in model.unitDefinitions},
         feed_through=_dependencies(model.outputs),
         initial_feed_through=exact | _dependencies(model.initialUnknowns),
@@ -88,7 +88,7 @@ def _description(model: Any, file: Path) -> Description:
         takes_any_step=bool(simulation.canHandleVariableCommunicationStepSize),
         once_per_process=bool(simulation.canBeInstantiatedOnlyOncePerProcess),
         restores_state=bool(simulation.canGetAndSetFMUstate),
-        nominals={each.name: abs(float(_attribute(each, "nominal", 0))) for each in model.modelVariables},
+        nominals={scalar.name: abs(float(_attribute(scalar, "nominal", 0))) for scalar in model.modelVariables},
         differences=_differences(model, file),
         start_time=None if start is None else float(start),
         stop_time=None if stop is None else float(stop),
@@ -131,7 +131,7 @@ def _differences(model: Any, file: Path) -> frozenset[str]:
         return {real.getparent().get("name"): real.get("relativeQuantity").strip() in ("true", "1") for real in reals}
 
     types, own = stated("TypeDefinitions"), stated("ModelVariables")
-    typed = {each.name: types.get(each.declaredType.name) for each in model.modelVariables if each.declaredType}
+    typed = {scalar.name: types.get(scalar.declaredType.name) for scalar in model.modelVariables if scalar.declaredType}
     return frozenset(name for name, relative in (typed | own).items() if relative)
 
 

@@ -68,7 +68,7 @@ class Instance:
             c_double(stop_time or 0),
         )
         inputs = {name: each for name, each in values.items() if self.description.variables[name].causality == "input"}
-        self._set_starts({name: each for name, each in values.items() if name not in inputs})
+        self._set_starts({name: value for name, value in values.items() if name not in inputs})
         self.call("fmi2EnterInitializationMode")
         self._set_starts(inputs)
 

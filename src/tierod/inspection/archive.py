@@ -24,9 +24,9 @@ def unpack(file: Path, folder: Path, required: str) -> list[Verdict]:
     except Exception as error:  # Each decompressor has errors of its own.
         raise InputError(f"{file.name} is not a sound zip archive: {error}") from error
     if not (folder / required).is_file():
-        deeper = next((each.filename for each in entries if each.filename.endswith("/" + required)), None)
+        deeper = next((entry.filename for entry in entries if entry.filename.endswith("/" + required)), None)
         raise InputError(f"there is no {required} at the top of the archive" + (f", only {deeper}" if deeper else ""))
-    names = [each.orig_filename for each in entries]
+    names = [entry.orig_filename for entry in entries]
     plain = zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED
     faults = {
         "paths must use forward slashes": [name for name in names if "\\" in name],

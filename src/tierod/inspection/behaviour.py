@@ -102,7 +102,7 @@ def _script(about: Description) -> Script:
     span = about.stop_time - start if about.stop_time is not None and about.stop_time > start else inf
     step = about.step if about.step and 0 < about.step < inf else min(1e-3, span / _MOST_STEPS)
     steps = max(round(min(span / step, _MOST_STEPS)), _FEWEST_STEPS)
-    numeric = [each for each in about.variables.values() if each.type != "String"]
+    numeric = [variable for variable in about.variables.values() if variable.type != "String"]
     inputs = [each for each in numeric if each.causality == "input" and each.type == "Real"]
     outputs = [each.name for each in numeric if each.causality == "output"]
     outputs = outputs or [each.name for each in numeric if each.causality == "local"]

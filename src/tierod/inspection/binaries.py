@@ -86,7 +86,7 @@ def check_binaries(root: Any, folder: Path) -> list[Verdict]:
         has_sources = any(folder.glob("sources/*"))
         message = "there are only sources, which the importer must compile" if has_sources else "there is no code"
         verdicts = [Verdict("platforms", "warn" if has_sources else "fail", message)]
-    return verdicts + _unread(tuple(check for check in CHECKS if check not in {each.check for each in verdicts}))
+    return verdicts + _unread(tuple(check for check in CHECKS if check not in {verdict.check for verdict in verdicts}))
 
 
 def _unread(checks: tuple[str, ...]) -> list[Verdict]:

@@ -83,9 +83,9 @@ def _system(path: Path, idle: list[str], time_limit: float) -> Iterator[Verdict]
     components = about["components"]
     yield Verdict("structure", "pass", f"{len(components)} components and {len(about['connections'])} connections")
     if obstacles := [
-        each["name"]
-        for each in components
-        if each["type"] != FMU_TYPE or posixpath.normpath(unquote(each["source"] or "")) in idle
+        component["name"]
+        for component in components
+        if component["type"] != FMU_TYPE or posixpath.normpath(unquote(component["source"] or "")) in idle
     ]:
         yield Verdict("system run", "skip", f"not every component is an FMU that runs here: {some(obstacles)}")
         return
@@ -98,7 +98,7 @@ def _system(path: Path, idle: list[str], time_limit: float) -> Iterator[Verdict]
         yield Verdict("system run", "fail", str(error).replace(str(path.absolute()), str(path)))
     else:
         yield from judge(
-            "system run", success, failures, [each.replace(str(path.absolute()), path.name) for each in warnings]
+            "system run", success, failures, [warning.replace(str(path.absolute()), path.name) for warning in warnings]
         )
 
 

@@ -41,7 +41,7 @@ def _interfaces(root: Any, folder: Path) -> Iterator[str]:
         if "canSerializeFMUstate" in declared and "canGetAndSetFMUstate" not in declared:
             yield f"{interface.tag} declares canSerializeFMUstate without canGetAndSetFMUstate"
         sources = [each.get("name") for each in interface.iterfind("SourceFiles/File")]
-        if missing := [each for each in sources if not is_inside(folder / "sources" / each, folder)]:
+        if missing := [source for source in sources if not is_inside(folder / "sources" / source, folder)]:
             yield f"{interface.tag} lists source files that are not in sources/: {some(missing)}"
 
 

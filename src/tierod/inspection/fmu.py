@@ -25,7 +25,7 @@ def inspect_fmu(file: Path, time_limit: float) -> list[Verdict]:
 
 
 def was_run(verdicts: Iterable[Verdict]) -> bool:
-    return any(each.check == _DYNAMIC[0] and each.status != "skip" for each in verdicts)
+    return any(verdict.check == _DYNAMIC[0] and verdict.status != "skip" for verdict in verdicts)
 
 
 def _inspect(file: Path, folder: Path, time_limit: float) -> Iterator[Verdict]:

@@ -32,7 +32,7 @@ def _read(lief: Any, content: bytes) -> list[Library]:
     if binary := lief.ELF.parse(content):
         return [_elf(binary)]
     if binary := lief.PE.parse(content):
-        exports = {str(each.name) for each in binary.get_export().entries} if binary.has_exports else set()
+        exports = {str(entry.name) for entry in binary.get_export().entries} if binary.has_exports else set()
         return [Library("windows", _machine(binary), [str(each.name) for each in binary.imports], exports)]
     return []
 
@@ -44,16 +44,16 @@ def _elf(binary: Any) -> Library:
     return Library(
         "linux",
         _machine(binary),
-        [str(each) for each in binary.libraries],
-        {str(each.name) for each in binary.dynamic_symbols if each.exported},
+        [str(library) for library in binary.libraries],
+        {str(symbol.name) for symbol in binary.dynamic_symbols if symbol.exported},
         any("ORIGIN" in path for path in paths),
         max(glibc, key=lambda version: [int(part or 0) for part in version.split(".")], default=""),
     )
 
 
 def _mach_o(binary: Any) -> Library:
-    needs = [str(each.name) for each in binary.libraries if each.command.name != "ID_DYLIB"]
-    exports = {str(each.name).removeprefix("_") for each in binary.exported_symbols}
+    needs = [str(library.name) for library in binary.libraries if library.command.name != "ID_DYLIB"]
+    exports = {str(symbol.name).removeprefix("_") for symbol in binary.exported_symbols}
     return Library("darwin", _machine(binary), needs, exports)
 
 

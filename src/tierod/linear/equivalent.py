@@ -79,10 +79,10 @@ class Equivalent:
     def __post_init__(self) -> None:
         model = self.model
         self.states = [each for each in places(model.root, "state") if each.variable.type == "Real"]
-        self._index = {each.name: index for index, each in enumerate(self.states)}
+        self._index = {state.name: index for index, state in enumerate(self.states)}
         real = Instant(self.time, start_values(model.parameters), start_values(model.inputs), self.state)
         self.point = np.array([each.read(real) for each in (*self.states, *self.inputs)], float)
-        self.response = np.array([each.read(real) for each in self.outputs], float)
+        self.response = np.array([output.read(real) for output in self.outputs], float)
         self.notes: dict[str, None] = {}
         ideal = [each for each in places(model.root, "parameter") if "linearised" in each.declaration.traits]
         self.left_out = [each for each in ideal if each.read(real) != each.declaration.traits["linearised"]]
@@ -109,11 +109,11 @@ class Equivalent:
     def _table(self, direction: Array) -> Array:
         """A row for each equation and each output: its value, and then its slopes."""
         self._direction, now = direction, self._instant(direction)
-        equations = {each.name: self._rate(each.read(now)) for each in self.states}  # What nothing moves stays.
+        equations = {state.name: self._rate(state.read(now)) for state in self.states}  # What nothing moves stays.
         given = [*self._sampled(now), *(each for node in self.model.root.walk() for each in self._flows(node, now))]
         equations |= {name: equation for name, equation in given if name in equations}
-        rows = [*equations.values(), *(each.read(now) for each in self.outputs)]
-        return np.array([[value_of(each), *self._gradient(each)] for each in rows], float)
+        rows = [*equations.values(), *(output.read(now) for output in self.outputs)]
+        return np.array([[value_of(row), *self._gradient(row)] for row in rows], float)
 
     def _instant(self, direction: Array, ahead: float = 0.0, held: Node | None = None) -> Instant:
         """The model `ahead` seconds on, but for the states of the `held` part."""

@@ -23,10 +23,10 @@ def save_model(model: LinearModel, path: Path) -> None:
         texts |= {f"{kind}s": names, f"{kind}_units": [model.units[name] for name in names]}
     with replacing(path) as scratch, scratch.open("wb") as file:
         if path.suffix.lower() == ".npz":
-            numbers.update({name: np.array(each, str) for name, each in texts.items()})
+            numbers.update({name: np.array(text, str) for name, text in texts.items()})
             np.savez(file, **numbers)
         else:
-            savemat(file, numbers | {name: np.array(each, object) for name, each in texts.items()}, oned_as="column")
+            savemat(file, numbers | {name: np.array(text, object) for name, text in texts.items()}, oned_as="column")
 
 
 def save_response(response: FrequencyResponse, path: Path) -> None:

@@ -48,7 +48,7 @@ def from_equations(
         notes.append("The components are joined with no coupling delay.")
     else:
         model, start, members, linked = target.model(settings)[0], 0.0, [], []
-        speed = on_the_road({each.name: each for each in model.variables}, model.starts, notes)
+        speed = on_the_road({variable.name: variable for variable in model.variables}, model.starts, notes)
         model = Model(model.component, model.options, model.starts | speed, model.name)
     labels = _labels(model, members)
     every = {label: place for place, label in reversed(labels.items()) if place.declaration.kind != "parameter"}
@@ -58,9 +58,9 @@ def from_equations(
     time = operating_time(at, start)
     state = _state_at(model, start, time, folder)
     with checking_equations(not model.shipped), np.errstate(all="ignore"):
-        smooth = Equivalent(model, time, state, [every[each] for each in inputs], [every[each] for each in outputs])
+        smooth = Equivalent(model, time, state, [every[each] for each in inputs], [every[output] for output in outputs])
         equations, readings = smooth.slopes()
-    states = [labels[each] for each in smooth.states]
+    states = [labels[state] for state in smooth.states]
     for name, row in zip([*states, *outputs], [*equations, *readings], strict=True):
         if not np.isfinite(row).all():
             raise InputError(
@@ -99,12 +99,12 @@ def _chosen(
     ]
     # A system with no ports of its own has those of its components.
     ports = {label: each for label, each in every.items() if each.node in members}
-    ports = {label: each for label, each in ports.items() if each.variable.type == "Real" and each.node not in sources}
-    loose = [label for label, each in ports.items() if label in drivable and each.name not in each.node.wires]
+    ports = {label: port for label, port in ports.items() if port.variable.type == "Real" and port.node not in sources}
+    loose = [label for label, port in ports.items() if label in drivable and port.name not in port.node.wires]
     shown = [
         label
-        for label, each in ports.items()
-        if each.declaration.kind in ("output", "exposed") or "output" in each.declaration.flags
+        for label, port in ports.items()
+        if port.declaration.kind in ("output", "exposed") or "output" in port.declaration.flags
     ]
     inputs = signals(model.name, "input", inputs or usual or loose, _variables(drivable))
     outputs = signals(model.name, "response", outputs or real(own, "output") or shown, _variables(every))
@@ -120,7 +120,7 @@ def _labels(model: Model, members: Sequence[str]) -> dict[Place, str]:
     root = model.root
     if not members:
         return {Place(node, name): name for node in root.walk() for name in node.variables}
-    labels = {Place(root, name): name for name, each in root.variables.items() if each.causality != "local"}
+    labels = {Place(root, name): name for name, variable in root.variables.items() if variable.causality != "local"}
     for member, part in zip(members, root.parts.values(), strict=True):
         for node in part.walk():
             labels |= {Place(node, name): f"{member}.{name.removeprefix(part.prefix)}" for name in node.variables}
@@ -133,10 +133,10 @@ def _state_at(model: Model, start: float, time: float, folder: Path) -> Values:
     if time == start:
         with checking_equations(not model.shipped), np.errstate(all="ignore"):
             first = Instant(start, start_values(model.parameters), start_values(model.inputs), None)
-            return {each.name: each.read(first) for each in states}
+            return {state.name: state.read(first) for state in states}
     name = f"{model.name}_states"
     fmu = Fmu.unpack(Builder().make(_Open(model.component, model.options, name=name)), f"{name}.fmu", folder)
     network = Network(model.name, "", {model.name: Member(fmu, model.starts)}, [], {}, Experiment(), True, recorded=[])
     with Master(network, MasterSettings(model.step, start)) as master, progress(f"Running {model.name} to {time:g} s"):
         master.advance(time - start)
-        return {each.name: master.get(each.name) for each in states}
+        return {state.name: master.get(state.name) for state in states}

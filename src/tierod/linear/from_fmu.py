@@ -22,12 +22,12 @@ def from_fmu(network: Network, inputs: Sequence[str], outputs: Sequence[str], at
     states = list(dynamics.rates)
     if not states:
         raise InputError(f"{name} lists no continuous states with their derivatives: {INSTEAD}")
-    drivable = {key: each for key, each in variables.items() if each.causality == "input"}
+    drivable = {key: variable for key, variable in variables.items() if variable.causality == "input"}
     inputs = signals(name, "input", inputs or real(variables, "input"), drivable)
     outputs = signals(name, "response", outputs or real(variables, "output"), variables)
     times = network.experiment.with_choices()
     time = operating_time(at, times.start_time)
-    fixed = [each for each in states if variables[each].start is None]
+    fixed = [state for state in states if variables[state].start is None]
     if fixed and not (dynamics.exact and time == times.start_time):
         raise InputError(f"the state '{fixed[0]}' of {name} cannot be set: {INSTEAD}")
     with Master(
@@ -36,7 +36,7 @@ def from_fmu(network: Network, inputs: Sequence[str], outputs: Sequence[str], at
         if time > times.start_time:
             master.advance(time - times.start_time)
         master.check_not_stopped()
-        x0, u0, y0 = (np.array([master.get(each) for each in names]) for names in (states, inputs, outputs))
+        x0, u0, y0 = (np.array([master.get(name) for name in names]) for names in (states, inputs, outputs))
     point = {key: value for key, value in zip([*states, *inputs], [*x0, *u0], strict=True) if key not in fixed}
     slopes = dynamics.slopes(time, {**member.starts, **point}, [*dynamics.rates.values(), *outputs], states + inputs)
     if not np.isfinite(slopes).all():
@@ -44,5 +44,5 @@ def from_fmu(network: Network, inputs: Sequence[str], outputs: Sequence[str], at
     (a, b), (c, d) = (np.hsplit(rows, [len(states)]) for rows in np.vsplit(slopes, [len(states)]))
     method = "the FMU's directional derivatives" if dynamics.exact else "central differences"
     notes = [f"The slopes are {method}. Friction, limits and sampled logic count as the FMU has them at this point."]
-    units = {key: each.unit for key, each in variables.items()}
+    units = {key: variable.unit for key, variable in variables.items()}
     return LinearModel(network.name, a, b, c, d, states, inputs, outputs, units, x0, u0, y0, time, notes)

@@ -25,7 +25,7 @@ class Sloped(Scalar):
     lean: float
 
     def evaluate(self, operation: str, operands: tuple[Any, ...]) -> Any:
-        values = [value_of(each) for each in operands]
+        values = [value_of(operand) for operand in operands]
         if operation in ("where", "pick"):
             return apply(operation, values[0], *operands[1:])
         if operation in _COMPARISONS:

@@ -47,4 +47,4 @@ def signals(owner: str, role: str, names: Iterable[str], known: Mapping[str, Var
 
 
 def real(variables: Mapping[str, Variable], causality: str) -> list[str]:
-    return [name for name, each in variables.items() if (each.causality, each.type) == (causality, "Real")]
+    return [name for name, variable in variables.items() if (variable.causality, variable.type) == (causality, "Real")]

@@ -61,7 +61,7 @@ def model_page(model: LinearModel, facts: Mapping[str, str]) -> Page:
             point_tables(model),
         ),
         *([Section("Poles", tables=[pole_table(model)])] if model.states else []),
-        *(Section(f"From {source}", plots=each) for source, each in plots.items()),
+        *(Section(f"From {source}", plots=row) for source, row in plots.items()),
         Section("Matrices", tables=matrices if model.states else matrices[-1:]),
     ]
     about = "Linear model: x' = A x + B u and y = C x + D u, in departures from the operating point."

@@ -34,8 +34,8 @@ def rig(
     notes: list[str],
 ) -> SteppedSine:
     variables = {name: network.variable(port) for name, port in network.ports.items()}
-    variables |= {name: each.variable for name, each in network.system_inputs.items()}
-    variables |= {name: each.variable for name, each in network.outputs.items()}
+    variables |= {name: system_input.variable for name, system_input in network.system_inputs.items()}
+    variables |= {name: output.variable for name, output in network.outputs.items()}
     if network.single_fmu:
         (member,) = network.members.values()
         network = network.with_starts(on_the_road(variables, member.starts, notes))

@@ -85,7 +85,7 @@ def state_space(equations: Array, outputs: Array, names: Sequence[str]) -> tuple
     a, b, by_input_rate = np.split(solved, [n, n + size - count], axis=1)
     # The state less its share of the input, x - by_input_rate u, moves without u'.
     matrices = a, b + a @ by_input_rate, seen[:, :n], seen[:, n:] + seen[:, :n] @ by_input_rate
-    return moves, [each + 0.0 for each in matrices]
+    return moves, [matrix + 0.0 for matrix in matrices]
 
 
 def _solve(matrix: Array, right: Array, names: Sequence[str], rows: Any) -> Array:

@@ -79,8 +79,8 @@ class _Stored(Design):
     def _check_parts(self, file: Location) -> None:
         """A table that no component uses is a slip if one has nearly its name. Otherwise it may be left over."""
         components = FlatSystem(self._structure.system).components.values()
-        sources = (each for each in components if each.file == file and each.source)
-        stems = {Path(unquote(each.source).replace("\\", "/")).stem for each in sources}
+        sources = (component for component in components if component.file == file and component.source)
+        stems = {Path(unquote(component.source).replace("\\", "/")).stem for component in sources}
         without_table = {stem.lower(): stem for stem in stems - self._parts[file].keys()}
         parts_file = Path(file.name).with_name("parts.toml")
         for table in sorted(self._parts[file].keys() - stems):

@@ -62,14 +62,14 @@ def info(target: AnyTarget, *, set: Settings = None, parameters: Files = None, o
 
 def _model(model: Model) -> Info:
     options = [{**_variable(each), "start": model.options[name]} for name, each in options_of(model.component).items()]
-    variables = [_variable(each) for each in model.variables]
+    variables = [_variable(variable) for variable in model.variables]
     return {"name": model.name, "description": model.description, "options": options, "variables": variables}
 
 
 def _fmu(network: Network) -> Info:
     (member,) = network.members.values()
     about = member.fmu.description
-    variables = [_variable(each, member.starts.get(name)) for name, each in about.variables.items()]
+    variables = [_variable(variable, member.starts.get(name)) for name, variable in about.variables.items()]
     return {"name": about.name, "description": about.summary, "platforms": member.fmu.platforms, "variables": variables}
 
 
@@ -127,19 +127,19 @@ def _system(structure: Structure) -> Info:
         "connections": [
             {
                 "system": path,
-                "start": str(Port(each.start_element or "", each.start_connector)),
-                "end": str(Port(each.end_element or "", each.end_connector)),
+                "start": str(Port(connection.start_element or "", connection.start_connector)),
+                "end": str(Port(connection.end_element or "", connection.end_connector)),
             }
             for path, system in systems
-            for each in system.connections
+            for connection in system.connections
         ],
         "followers": [
             {
-                "follower": str(Port(str(Port(path, each.end_element or "")), each.end_connector)),
-                "leader": str(Port(str(Port(path, each.start_element or "")), each.start_connector)),
+                "follower": str(Port(str(Port(path, follower.end_element or "")), follower.end_connector)),
+                "leader": str(Port(str(Port(path, follower.start_element or "")), follower.start_connector)),
             }
             for path, system in systems
-            for each in system.followers
+            for follower in system.followers
         ],
         "systems": [_element(path, each) for path, each in systems[1:]],
     }

@@ -100,7 +100,7 @@ class Loader:
             flat, sources = FlatSystem(system), dict(relays)
         for setting in settings:
             flat.bind(setting)
-        bound = {name: [each for each in flat.starts[name] if not each.required] for name in replaced}
+        bound = {name: [start for start in flat.starts[name] if not start.required] for name in replaced}
         swaps = [self._swap(design, flat, name, each) for name, each in replaced.items()]
         sources |= {name: Location(each.file, str(each.file)) for name, each in replaced.items()}
         sources = {name: sources.get(name) or design.source(name, each) for name, each in flat.components.items()}
@@ -111,7 +111,7 @@ class Loader:
         for name, source in sources.items():
             members[name], left = host_loader.member(source, flat.starts[name], name)
             unused += left
-        flat.check_settings({name: settable(each.fmu.description.variables) for name, each in members.items()})
+        flat.check_settings({name: settable(member.fmu.description.variables) for name, member in members.items()})
         for start in unused:
             warn(f"{start.origin}: nothing called '{start.name}' can be set")
         members |= {swap.name: replace(members[swap.name], stand_in=swap.stand_in()) for swap in swaps}
@@ -150,10 +150,10 @@ class Loader:
         try:
             source = design.source(name, flat.components[name])
             if isinstance(source, Source):
-                model = source.model([each for each in flat.starts[name] if not each.required])[0]
-                return {each.name: (each, Unit.named(each.unit)) for each in model.variables}
+                model = source.model([start for start in flat.starts[name] if not start.required])[0]
+                return {variable.name: (variable, Unit.named(variable.unit)) for variable in model.variables}
             about = self._unpack(source.path, source.path, source.name).description
-            return {key: (each, about.unit_of(key)) for key, each in about.variables.items()}
+            return {key: (variable, about.unit_of(key)) for key, variable in about.variables.items()}
         except InputError:
             return {}
 

@@ -71,7 +71,7 @@ def _unit(entries: "Entries", elements: Sequence[Variable], owner: str) -> Unit 
             return stated_unit(unit)
     except InputError as error:
         raise InputError(f"{owner}, column '{title}': {error}") from error
-    usual, largest = max(abs(float(each.start or 0)) for each in elements), float(np.abs(entries.values).max())
+    usual, largest = max(abs(float(element.start or 0)) for element in elements), float(np.abs(entries.values).max())
     # In degrees an angle is 57 times too large, and in millimetres a length is 1000 times.
     limit = {"rad": max(np.pi / 2, 4 * usual), "m": 100 * usual}.get(wanted)
     if limit and largest > limit:
@@ -119,7 +119,7 @@ def _options_for(component: type[Component], start: StartValue) -> dict[str, Any
 
 def _variables(component: type[Component], options: Mapping[str, Any]) -> dict[str, Variable]:
     try:
-        return {name: each for node in Node(component, options).walk() for name, each in node.variables.items()}
+        return {name: variable for node in Node(component, options).walk() for name, variable in node.variables.items()}
     except TierodError:  # Not every option that is tried suits the others.
         return {}
 
@@ -143,7 +143,7 @@ def _family(name: str, variables: Mapping[str, Variable]) -> dict[str, _Array]:
     named = [name] if name in arrays else [stem for stem in arrays if stem.endswith("_" + name)]
     start = re.sub(r"[^._]*$", "", named[0]) if len(named) == 1 else ""
     starts = (start,) if start else (name + "_", name + ".")
-    return {stem: each for stem, each in arrays.items() if stem.startswith(starts) or [stem] == named}
+    return {stem: array for stem, array in arrays.items() if stem.startswith(starts) or [stem] == named}
 
 
 def _owner(start: StartValue) -> str:
@@ -156,4 +156,4 @@ def _read(start: StartValue, arrays: Mapping[str, _Array]) -> tuple[dict[str, "E
     source = Path(start.value) if isinstance(start.value, str | PathLike) else start.value
     if isinstance(source, Path):
         note_input(source)
-    return read_bench(source, _owner(start), {name: len(each.shape) for name, each in arrays.items()})
+    return read_bench(source, _owner(start), {name: len(array.shape) for name, array in arrays.items()})

@@ -15,7 +15,7 @@ _TYPES: dict[str, Any] = {"": float, "Real": float, "Float32": float, "Float64":
 def with_relays(system: System, outputs: Collection[str]) -> tuple[System, dict[str, Source]]:
     """The system with a relay before each of these outputs that is connected, and what to build for each."""
     elements, connections, sources = dict(system.elements), list[Connection](), {}
-    for each in (_towards(outputs, each) for each in system.connections):
+    for each in (_towards(outputs, connection) for connection in system.connections):
         name, feeds_one = f"{each.end_connector} relay", each.end_element is None and each.end_connector in outputs
         port = system.connectors[each.end_connector] if feeds_one and name not in system.elements else None
         if port is None or port.type in ("String", "Binary", "Enumeration"):

@@ -64,9 +64,9 @@ class Swap:
         flat.followers = list(self._followers(flat))
         flat.shared += self._shared()
         gone = {name for name, counterpart in self.map.counterparts.items() if counterpart is None}
-        dropped = [each for each in flat.starts[self.name] if each.name in gone and not each.required]
+        dropped = [start for start in flat.starts[self.name] if start.name in gone and not start.required]
         flat.unused += [replace(each, name=f"{self.name}.{each.name}") for each in dropped]
-        starts = [self._renamed(each) for each in flat.starts[self.name] if each.required or each.name not in gone]
+        starts = [self._renamed(start) for start in flat.starts[self.name] if start.required or start.name not in gone]
         variables = self.theirs.description.variables
         constants = [
             StartValue(name, value if name in variables else beside(self.map.file, value), self.map.origin)

@@ -39,7 +39,7 @@ def settle(
     """Each variable's value, and the bindings that name nothing. Users call a variable `prefix` and its name."""
     winners: dict[str, StartValue] = {}
     unused: list[StartValue] = []
-    for start in (element for each in starts for element in _elements(each, variables, prefix)):
+    for start in (element for given in starts for element in _elements(given, variables, prefix)):
         variable = variables.get(start.name)
         if variable and variable.start is not None and variable.variability != "constant":
             winners[start.name] = _winner(winners.get(start.name, start), start, variable)
@@ -84,7 +84,7 @@ def _value(start: StartValue, variable: Variable, unit: Unit | None, name: str) 
 
 
 def settable(variables: Mapping[str, Variable]) -> list[str]:
-    return [name for name, each in variables.items() if each.start is not None]
+    return [name for name, variable in variables.items() if variable.start is not None]
 
 
 def _elements(start: StartValue, variables: Mapping[str, Variable], prefix: str) -> Iterator[StartValue]:

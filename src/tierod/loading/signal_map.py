@@ -60,7 +60,7 @@ def _map(table: Mapping[str, Any], origin: str, file: Path) -> SignalMap:
         if isinstance(value, dict):
             raise InputError(f'{origin}: put a name with dots in quotes, as in "{name}.{next(iter(value), "")}"')
     entries = {name: entry for name, entry in table.items() if name != "constants"}
-    counterparts = {name: _counterpart(name, each, origin) for name, each in entries.items()}
+    counterparts = {name: _counterpart(name, entry, origin) for name, entry in entries.items()}
     return SignalMap(counterparts, constants, origin, file)
 
 

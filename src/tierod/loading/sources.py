@@ -33,11 +33,11 @@ class Source:
     def model(self, settings: Sequence[StartValue] = (), prefix: str = "") -> tuple[Model, list[StartValue]]:
         """The model with these settings, and the bindings among them that name nothing."""
         starts, declared = with_tables(self.component, [*self.starts, *settings], prefix), options_of(self.component)
-        chosen, _ = settle((each for each in starts if each.name in declared), declared, self.name, prefix)
+        chosen, _ = settle((start for start in starts if start.name in declared), declared, self.name, prefix)
         options = {name: declared[name].worded(value) for name, value in chosen.items()}
         find: Callable[..., dict[str, Variable]] = _shipped_variables if is_shipped(self.component) else _variables
         variables = find(self.component, **options)
-        others = (each for each in starts if each.name not in declared)
+        others = (start for start in starts if start.name not in declared)
         values, unused = settle(others, variables | declared, self.name, prefix)
         model = Model(self.component, options, {name: float(value) for name, value in values.items()}, self.name)
         if problem := broken_requirement(model):
@@ -46,7 +46,7 @@ class Source:
 
     def settled(self, settings: Sequence[StartValue], prefix: str) -> Settled:
         model = self.model(settings, prefix)[0]
-        return {each.name: each for each in model.variables}, model.starts
+        return {variable.name: variable for variable in model.variables}, model.starts
 
 
 def _variables(component: type[Component], /, **options: Any) -> dict[str, Variable]:

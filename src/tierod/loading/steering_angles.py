@@ -30,7 +30,7 @@ def convert_steering_angles(
 
     @cache
     def settled(name: str) -> Settled:
-        return settle(name, [each for each in flat.starts[name] if not may_be_steering_angle(each)])
+        return settle(name, [start for start in flat.starts[name] if not may_be_steering_angle(start)])
 
     def variable_of(port: Port) -> Variable | None:
         return settled(port.element)[0].get(port.name)

@@ -46,7 +46,7 @@ class AdaptiveStepping(Stepping):
         self._inverse, self._warned = np.empty((len(self._guessed),) * 2), False
         self._clock, self._before = Ticks(), (memory.slots.copy(), self._programs[0].words.copy())
         self._control = Control(
-            *(addressof(each.code) for each in self._programs),
+            *(addressof(program.code) for program in self._programs),
             addressof(self._clock),
             *(each.ctypes.data for each in self._before),
             signals=self._signals.ctypes.data,

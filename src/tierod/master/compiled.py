@@ -20,7 +20,7 @@ def routine(function: Callable[..., int], *helpers: ModuleType) -> Any:
     modules, name = (records, *helpers, sys.modules[function.__module__]), function.__name__
     compiled = getattr(host_library(_version(*modules) + name, lambda: routines.as_c(modules, [name])), name)
     *arguments, _ = function.__annotations__.values()
-    compiled.argtypes, compiled.restype = [c_int64 if each is int else c_void_p for each in arguments], c_int64
+    compiled.argtypes, compiled.restype = [c_int64 if argument is int else c_void_p for argument in arguments], c_int64
     return compiled
 
 

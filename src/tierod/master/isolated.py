@@ -32,7 +32,7 @@ def run_isolated(
     last_call = LastCall.start(folder, settings.start_time)
 
     def so_far(count: int | None = None) -> Result:
-        variables = [each.variable for each in network.signals.values()]
+        variables = [signal.variable for signal in network.signals.values()]
         rows = np.memmap(folder / "rows", np.float64, "r").reshape(-1, len(variables) + 1)
         if count is None:  # Rows that were never filled hold zeros.
             unfilled = np.flatnonzero((np.diff(rows[:, 0]) <= 0) | (rows[1:, 0] > last_call.time))

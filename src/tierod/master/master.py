@@ -147,7 +147,7 @@ class Master:
         return self._result(recording.table())
 
     def _result(self, table: Array) -> Result:
-        return Result(self.network.name, [each.variable for each in self.network.signals.values()], table)
+        return Result(self.network.name, [signal.variable for signal in self.network.signals.values()], table)
 
     def check_not_stopped(self) -> None:
         """For a caller that has no use for part of a run."""

@@ -31,7 +31,7 @@ class Memory:
         self.places = {port: next(free) for group in groups for port in group}
         self.guesses = {link.source: next(free) for link in network.links}
         self.states = {member: next(free) for member in network.members}  # Each holds the address of a saved state.
-        self.converted = {name: next(free) for name, each in network.signals.items() if each.link.converts}
+        self.converted = {name: next(free) for name, signal in network.signals.items() if signal.link.converts}
         self.held = [
             name for name, each in network.system_inputs.items() if each.is_lost and name not in stimulus.columns
         ]
@@ -43,7 +43,7 @@ class Memory:
         self._first_slot = self.slots.ctypes.data
         self.texts: dict[Port, Any] = {}
         self.recorded = {
-            name: self.converted.get(name, self.places[each.link.source]) for name, each in network.signals.items()
+            name: self.converted.get(name, self.places[signal.link.source]) for name, signal in network.signals.items()
         }
         self.columns = np.array(list(self.recorded.values()), np.int64)
         self._column_runs = _runs(self.recorded.values())

@@ -36,8 +36,8 @@ def match_columns(
             chosen[name] = table.find(title)
     found: dict[str, list[str]] = defaultdict(list)
     meant = {
-        title: names.resolve(title) or names.resolve(each.title)
-        for title, each in table.signals.items()
+        title: names.resolve(title) or names.resolve(signal.title)
+        for title, signal in table.signals.items()
         if title not in chosen.values()
     }
     taken = set(filter(None, meant.values()))

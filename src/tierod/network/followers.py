@@ -85,7 +85,7 @@ def _start_values(members: Members, followed: Mapping[Port, Any], ports: Iterabl
         member = members[name]
         starts = {port.name: value for port, value in followed.items() if port.element == name} | dict(member.starts)
         found = {each: starts.get(each, member.fmu.description.variables[each].start) for each in variables}
-        if computed := [each for each in variables if found[each] is None]:
+        if computed := [variable for variable in variables if found[variable] is None]:
             instance = Instance(name, member.fmu)
             try:
                 about = member.fmu.description

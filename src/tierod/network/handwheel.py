@@ -25,7 +25,7 @@ class Lock(NamedTuple):
 
 def is_share(port: Port, variable_of: Callable[[Port], Variable | None]) -> bool:
     ends = (variable_of(Port(port.element, name)) for name in (port.name, STEERING))
-    return port.name in SHARES and all(each and each.type == "Real" and each.unit in ("", "1") for each in ends)
+    return port.name in SHARES and all(end and end.type == "Real" and end.unit in ("", "1") for end in ends)
 
 
 def find_lock(

@@ -54,7 +54,7 @@ def with_input(
         fed = fed.with_column_at(name)
     pinned |= superseded(network, fed, inputs, table.name)
     check_settings(network, fed, inputs, table.name, fixed)
-    for link in (each for each in fed.links if not each.source.element):
+    for link in (link for link in fed.links if not link.source.element):
         values, owner = columns[link.source.name], f"{table.name}: '{inputs[link.source.name]}'"
         reach = [link.carry(float(each)) for each in (values.max(), values.min())]
         check_reach(reach, fed.variable(link.target), f"{owner} takes {fed.label(link.target)} to")

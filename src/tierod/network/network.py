@@ -133,7 +133,7 @@ class Network:
 
     def limits(self, links: Iterable[Link]) -> tuple[float, float]:
         """The least and the greatest value at their common source that suits all their targets."""
-        spans = [sorted(map(each.carry_back, self.variable(each.target).range.closed)) for each in links if each.factor]
+        spans = [sorted(map(link.carry_back, self.variable(link.target).range.closed)) for link in links if link.factor]
         return max((low for low, _ in spans), default=-inf), min((high for _, high in spans), default=inf)
 
     def with_starts(self, values: Mapping[str, Any]) -> "Network":
@@ -179,14 +179,14 @@ class Network:
     def free(self, values: dict[Port, float | str]) -> dict[Port, float | str]:
         """The same values, none of which a link would overwrite."""
         self.check_unpinned(values)
-        if port := next((each for each in values if each in self.sources), None):
+        if port := next((port for port in values if port in self.sources), None):
             source = self.sources[port]
             cause = f"is connected to {source}" if source.element else "follows a column of the input"
             raise InputError(f"'{self.label(port)}' {cause}, so it cannot be set")
         return values
 
     def check_unpinned(self, ports: Iterable[Port]) -> None:
-        if port := next((each for each in ports if each in self.stimulus.pinned), None):
+        if port := next((port for port in ports if port in self.stimulus.pinned), None):
             raise InputError(f"'{self.label(port)}' cannot be changed, since {self.stimulus.pinned[port]}")
 
     @property

@@ -16,7 +16,7 @@ def with_recorded(network: Network, record: Names) -> Network:
     known = [*network.signals, *network.system_inputs, *network.ports]
     wanted = [name for name in listed(record) if name != "time"]
     names, outputs = expanded(wanted, known, list(network.signals), f"{network.name} has no signal"), {}
-    for name in (each for each in names if each not in network.outputs):
+    for name in (name for name in names if name not in network.outputs):
         if system_input := network.system_inputs.get(name):
             outputs[name] = Signal(_read_back(Port("", name), system_input), system_input.variable)
         if (system_input.variable if system_input else network.variable(network.port(name))).type == "String":

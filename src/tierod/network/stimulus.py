@@ -31,7 +31,7 @@ class Stimulus:
             raise InputError(f"--between-rows is '{between_rows}', but must be one of {', '.join(TIMINGS)}")
         early, late = slice(None, -1), slice(1, None)
         times, values = (late, early) if between_rows == "hold" else (early, late)
-        columns = {name: each.repeat(2)[values] for name, each in self.columns.items()}
+        columns = {name: column.repeat(2)[values] for name, column in self.columns.items()}
         return replace(self, time=self.time.repeat(2)[times], columns=columns)
 
     def rows_in(self, step: float) -> int:

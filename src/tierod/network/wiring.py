@@ -22,7 +22,7 @@ def connect(structure: Structure, flat: FlatSystem, members: Mapping[str, Member
     def end(port: Port, causalities: tuple[str, ...]) -> tuple[Variable, Unit | None]:
         about = members[port.element].fmu.description
         if port.name not in about.variables or about.variables[port.name].causality not in causalities:
-            known = (name for name, each in about.variables.items() if each.causality == causalities[0])
+            known = (name for name, variable in about.variables.items() if variable.causality == causalities[0])
             raise InputError(unknown(f"{members[port.element].fmu.name} has no {causalities[0]}", port.name, known))
         return about.variables[port.name], about.unit_of(port.name)
 
@@ -45,7 +45,7 @@ def connect(structure: Structure, flat: FlatSystem, members: Mapping[str, Member
             for port in (wire.source, wire.target)
             if port.element
         ]
-        if len(wire.route) > 1 or [each and each.causality for each in ends] != ["input", "output"]:
+        if len(wire.route) > 1 or [end and end.causality for end in ends] != ["input", "output"]:
             return wire
         hop = replace(wire.route[0], source_unit=wire.route[0].target_unit, target_unit=wire.route[0].source_unit)
         return Wire(wire.target, wire.source, [hop], wire.origin)

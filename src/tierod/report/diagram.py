@@ -89,7 +89,7 @@ def _cells(names: Sequence[str], pairs: Sequence[Pair]) -> dict[str, tuple[int, 
     """The column and row of each box. A long chain wraps as text does."""
     places = corners(names, pairs)
     columns, rows = (
-        {at: n for n, at in enumerate(sorted({each[axis] for each in places.values()}))} for axis in (0, 1)
+        {at: n for n, at in enumerate(sorted({place[axis] for place in places.values()}))} for axis in (0, 1)
     )
     depths: Counter[int] = Counter()
     for x, y in places.values():

@@ -91,7 +91,7 @@ class _Drawings:
 
     def _plot(self, plot: Plot) -> dict[str, Any]:
         scales = {"x_label": _label(plot.x_label), "to_scale": plot.to_scale, "logarithmic": plot.logarithmic}
-        return {"traces": [self._trace(each, plot.to_scale) for each in plot.traces], **scales}
+        return {"traces": [self._trace(trace, plot.to_scale) for trace in plot.traces], **scales}
 
     def _trace(self, trace: Trace, to_scale: bool) -> dict[str, Any]:
         x, y = np.asarray(trace.x), np.asarray(trace.y, float)

@@ -115,8 +115,8 @@ def _differences(runs: Runs) -> Table:
         for label, run in runs.items()
         if {"fmus", "parameters"} <= run.provenance.keys()
     }
-    names = dict.fromkeys(name for each in settings.values() for name in each)
-    rows = [[name, *(each.get(name, "default") for each in settings.values())] for name in names]
+    names = dict.fromkeys(name for setting in settings.values() for name in setting)
+    rows = [[name, *(setting.get(name, "default") for setting in settings.values())] for name in names]
     return Table(["", *settings], [row for row in rows if len({*row[1:]}) > 1])
 
 

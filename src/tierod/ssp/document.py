@@ -135,7 +135,7 @@ class Experiment:
         """Each time as chosen, else as given here, else the default."""
 
         def first(*candidates: float | None) -> float:
-            return next(each for each in candidates if each is not None)
+            return next(candidate for candidate in candidates if candidate is not None)
 
         start = first(start_time, self.start_time, 0.0)
         return Times(start, first(stop_time, self.stop_time, start + 1), first(step, self.step, 1e-3))

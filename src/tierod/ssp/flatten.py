@@ -39,7 +39,7 @@ class FlatSystem:
         self.followers = list(self._leaders.values())
         self.outputs = {name: each for name, each in system.connectors.items() if each.kind not in (*_INWARD, "local")}
         self.wires = [wire for port in list(self._fed) if port.element in self.components for wire in self._from(port)]
-        system_inputs = (Port("", name) for name, each in system.connectors.items() if each.kind in _INWARD)
+        system_inputs = (Port("", name) for name, connector in system.connectors.items() if connector.kind in _INWARD)
         self.system_inputs = [wire for port in system_inputs for wire in self._from(port) if wire.target.element]
         self._bind_all(system, "")
 
@@ -49,11 +49,11 @@ class FlatSystem:
         cuts = [len(scope)] if scope in self.components else [i for i, letter in enumerate(whole) if letter == "."]
         readings = [*(Port(whole[:cut], whole[cut + 1 :]) for cut in reversed(cuts)), Port("", whole)]
         found = [
-            each
-            for each in readings
-            if each.element in self._systems and each.name in self._systems[each.element].connectors
+            reading
+            for reading in readings
+            if reading.element in self._systems and reading.name in self._systems[reading.element].connectors
         ]
-        found += [each for each in readings if each.element in self.components]
+        found += [reading for reading in readings if reading.element in self.components]
         for number, port in enumerate(found):
             given = replace(start, scope=scope, required=start.required and not number, echo=bool(number))
             if port.element in self.components:
@@ -66,11 +66,11 @@ class FlatSystem:
     def check_settings(self, settable: Mapping[str, Iterable[str]]) -> None:
         """Refuse what a user has set in vain, given the variables of each component that can be set."""
         fed = {wire.target: wire.source for wire in self.wires}
-        chosen = (Port(name, each.name) for name, starts in self.starts.items() for each in starts if each.required)
+        chosen = (Port(name, start.name) for name, starts in self.starts.items() for start in starts if start.required)
         if port := next((each for each in chosen if each in fed), None):
             raise InputError(f"'{port}' is connected to {fed[port]}, so it cannot be set")
         for name, starts in self.starts.items():
-            typed = [each for each in starts if each.required and not each.origin]
+            typed = [start for start in starts if start.required and not start.origin]
             passed_on = {each.name for each in typed if each.wires}
             if twice := next((each for each in typed if each.name in passed_on and not each.wires), None):
                 raise InputError(f"'{Port(name, twice.name)}' is also set through the system's own name: set only one")

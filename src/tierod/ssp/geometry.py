@@ -15,7 +15,7 @@ def corners(names: Sequence[str], edges: Iterable[tuple[str, str]]) -> dict[str,
     filled: Counter[int] = Counter()
     places = {}
     for name in names:
-        column = columns[name] = max((columns[each] + 1 for each in sources[name] if each in columns), default=0)
+        column = columns[name] = max((columns[source] + 1 for source in sources[name] if source in columns), default=0)
         places[name] = column * (WIDTH + GAP), filled[column] * (HEIGHT + GAP // 2)
         filled[column] += 1
     return places

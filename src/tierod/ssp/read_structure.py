@@ -62,7 +62,7 @@ class _Files:
             self.elements += self._read[key][1]
             return self._read[key][0]
         root = Tag.root(file, "SystemStructureDescription")
-        systems = (each for each in root.children(".//System") if identifier in ("", each.get("id")))
+        systems = (child for child in root.children(".//System") if identifier in ("", child.get("id")))
         if (top := next(systems, None)) is None:
             raise root.error(f"there is no System with the id '{identifier}'" if identifier else "there is no System")
         self._open.append(key)
@@ -104,8 +104,8 @@ class _Reader:
     def __init__(self, root: Tag, files: _Files) -> None:
         self._units, self._files = read_values.units(root), files
         self._enumerations = {
-            each["name"]: {item["name"]: item.read("value", int) for item in each.children("Item")}
-            for each in root.children("Enumerations/Enumeration")
+            child["name"]: {item["name"]: item.read("value", int) for item in child.children("Item")}
+            for child in root.children("Enumerations/Enumeration")
         }
 
     def system(self, tag: Tag) -> System:
@@ -115,7 +115,7 @@ class _Reader:
         elements = _by_name((child, self._element(child)) for child in tag.children("Elements/*"))
         connections = [self._connection(child) for child in tag.children("Connections/*")]
         dictionaries = {
-            each["name"]: self._dictionary(each) for each in tag.children("SignalDictionaries/SignalDictionary")
+            child["name"]: self._dictionary(child) for child in tag.children("SignalDictionaries/SignalDictionary")
         }
         self._files.depth -= 1
         followers = tag.children("Annotations/Annotation[@type='tierod']/Followers/*")
@@ -168,7 +168,7 @@ class _Reader:
         typed = next(
             (child for child in tag.children() if child.name not in ("ConnectorGeometry", "Annotations")), None
         )
-        kind = next((each for each in _KINDS if each.lower() == tag.get("kind", "unspecified").lower()), None)
+        kind = next((kind for kind in _KINDS if kind.lower() == tag.get("kind", "unspecified").lower()), None)
         if kind is None:
             raise tag.error(unknown("there is no kind of connector", tag["kind"], _KINDS))
         unit = read_values.unit(typed, units) if typed else None

@@ -79,8 +79,8 @@ def _structure(structure: Structure, parameters_file: str) -> bytes:
     annotations = _add(top, "ssd:Annotations")
     if system.followers:
         followers = etree.SubElement(_add(annotations, "ssc:Annotation", type="tierod"), "Followers")
-        for each in system.followers:
-            _connection(followers, each)
+        for follower in system.followers:
+            _connection(followers, follower)
     _step_annotations(annotations, experiment)
     _units(root, "ssd:Units", (port.unit for owner in (system, *components) for port in owner.connectors.values()))
     _add(root, "ssd:DefaultExperiment", startTime=experiment.start_time, stopTime=experiment.stop_time)

@@ -82,7 +82,7 @@ def grid(variations: dict[str, Variation]) -> dict[str, NDArray[Any]]:
         if not isinstance(each, Levels):
             raise InputError(f"a grid needs {name}=LOW:HIGH:COUNT or a list of values; or draw from it with --runs")
         levels.append(each.values)
-    counts = [len(each) for each in levels]
+    counts = [len(values) for values in levels]
     check_size(prod(counts))
     return {
         name: np.tile(np.repeat(levels[place], prod(counts[place + 1 :])), prod(counts[:place]))
@@ -96,7 +96,7 @@ def sample(variations: dict[str, Variation], runs: int, seed: int, stratified: b
     generator = np.random.default_rng(seed)
     shares = generator.random((runs, len(variations))).T
     if stratified:
-        shares = np.array([(generator.permutation(runs) + each) / runs for each in shares])
+        shares = np.array([(generator.permutation(runs) + share) / runs for share in shares])
     return {name: each.at(column) for (name, each), column in zip(variations.items(), shares, strict=True)}
 
 

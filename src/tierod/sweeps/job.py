@@ -46,7 +46,7 @@ class Job:
         return digest(
             repr((__version__, starts, wiring, how)),
             *(digest(member.fmu.content()) for member in network.members.values()),
-            *(each.tobytes() for each in arrays),
+            *(array.tobytes() for array in arrays),
         )
 
 
@@ -70,7 +70,7 @@ def for_figures(network: Network, figures: Sequence[str], manoeuvre: bool) -> tu
         elif signal in known and statistic in STATISTICS:
             statistics[name] = signal, statistic
         else:
-            forms = [f"{signal}_{each}" for each in STATISTICS] if signal in known else signals
+            forms = [f"{signal}_{statistic}" for statistic in STATISTICS] if signal in known else signals
             problem = unknown("there is no figure", signal if statistic in STATISTICS else name, forms)
             raise InputError(f"{problem} (a figure is a signal, or a signal and _{', _'.join(STATISTICS)})")
     needed = [*(network.signals if manoeuvre else ()), *(signal for signal, _ in statistics.values())]

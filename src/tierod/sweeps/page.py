@@ -77,7 +77,7 @@ def _against(sweep: Sweep, figure: str, parameter: str, grid: bool) -> Plot:
     meaning = "" if share is None else f"{share:.0%} of the variance"
     if x.dtype.kind not in "fi":
         levels, means = _means(x, y)
-        traces, meaning = [Trace([shown(each) for each in levels], means, style="bars")], f"Means; {meaning}"
+        traces, meaning = [Trace([shown(level) for level in levels], means, style="bars")], f"Means; {meaning}"
     elif not grid:
         # Runs are drawn in no order, so the first are a fair sample.
         traces = [Trace(x[:MAX_POINTS], y[:MAX_POINTS], style="points")]
@@ -87,7 +87,7 @@ def _against(sweep: Sweep, figure: str, parameter: str, grid: bool) -> Plot:
         second = sweep.parameters[others[0]]
         levels = np.unique(second)
         levels = levels[np.linspace(0, len(levels) - 1, min(len(levels), MAX_LINES)).round().astype(int)]
-        traces = [Trace(*_means(x[second == each], y[second == each]), _short(each)) for each in levels]
+        traces = [Trace(*_means(x[second == level], y[second == level]), _short(level)) for level in levels]
         meaning = f"{'Means' if others[1:] else 'Lines'} by {_labelled(sweep, others[0])}"
     wide = x.dtype.kind == "f" and x.min() > 0 and x.max() > 4 * np.median(x)
     return Plot(figure, traces, sweep.units[figure], meaning, _labelled(sweep, parameter), logarithmic=bool(wide))

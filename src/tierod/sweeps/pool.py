@@ -76,7 +76,7 @@ class Pool:
 
     def run(self, runs: Sequence[Run]) -> Batch:
         began, warnings = perf_counter(), list[str]()
-        rows = [self._run(each, warnings) for each in runs]
+        rows = [self._run(run, warnings) for run in runs]
         return Batch(rows, warnings, perf_counter() - began)
 
     def close(self) -> None:

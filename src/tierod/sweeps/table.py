@@ -81,7 +81,7 @@ class Sweep(Mapping[str, NDArray[Any]]):
         return {
             name: values.astype(float)
             for name, values in self.figures.items()
-            if values.dtype == float or not any(isinstance(each, str) for each in values)
+            if values.dtype == float or not any(isinstance(value, str) for value in values)
         }
 
     @cached_property
@@ -124,5 +124,5 @@ def save_sweep(sweep: Sweep, path: Path) -> None:
     import polars as pl
 
     columns = {name: values.tolist() if values.dtype == object else values for name, values in sweep.items()}
-    columns["error"] = pl.Series([each or None for each in sweep.errors], dtype=pl.String)
+    columns["error"] = pl.Series([error or None for error in sweep.errors], dtype=pl.String)
     save_columns(columns, path, {"name": sweep.name, "units": sweep.units})

@@ -111,7 +111,7 @@ class _Reader:
         if logarithmic:
             raise InputError(f"{self.name} is a whole number, so a logarithmic range of it needs a count")
         if self.variable.items:
-            return Levels([each for each in self.variable.items.values() if min(low, high) <= each <= max(low, high)])
+            return Levels([item for item in self.variable.items.values() if min(low, high) <= item <= max(low, high)])
         return self._counted(span, str(int(abs(high - low)) + 1))
 
     def around(self, share: float) -> list[float]:
@@ -145,9 +145,9 @@ class _Reader:
         levels = span.levels(int(count))
         if self.variable.type == "Real":
             return levels
-        if odd := [each for each in levels.values if abs(each - round(each)) > 1e-6]:
+        if odd := [value for value in levels.values if abs(value - round(value)) > 1e-6]:
             raise InputError(f"{self.name} is a whole number, but {count} values over its range include {odd[0]:g}")
-        return self.levels([round(each) for each in levels.values])
+        return self.levels([round(value) for value in levels.values])
 
     def _values(self, words: list[Any]) -> list[float | str]:
         self._check_units(words)
@@ -161,6 +161,6 @@ class _Reader:
         """60:120km/h would otherwise begin at 60 m/s."""
         if self.variable.type == "Real":
             quantities = [as_quantity(word, self.name) for word in words]
-            bare = [each.number for each in quantities if each.number and not each.unit]
-            if bare and (units := [each.unit.name for each in quantities if each.unit]):
+            bare = [quantity.number for quantity in quantities if quantity.number and not quantity.unit]
+            if bare and (units := [quantity.unit.name for quantity in quantities if quantity.unit]):
                 raise InputError(f"{self.name} has values with a unit and without: write {bare[0]:g}{units[0]}")

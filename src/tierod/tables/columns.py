@@ -48,7 +48,7 @@ class Column:
 
 def by_name(columns: Sequence[Column], owner: str) -> dict[str, Column]:
     """Each column under its title less the unit. Those that only the brackets tell apart keep them."""
-    parts = [split_title(each.title) for each in columns]
+    parts = [split_title(column.title) for column in columns]
     counts, found = Counter(name for name, _ in parts), dict[str, Column]()
     for column, (name, unit) in zip(columns, parts, strict=True):
         # Beside a row of units, a title's brackets may hold anything.

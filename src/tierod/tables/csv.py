@@ -64,7 +64,7 @@ def read_delimited(path: Path, is_key: Callable[[str], bool]) -> list[Column]:
         raise InputError(f"{path} is not sound CSV: look for a stray quotation mark") from error
     except pl.exceptions.PolarsError as error:
         raise InputError(f"{path} is not sound CSV: {str(error).splitlines()[0][:200]}") from error
-    if any("malformed" in str(each.message) for each in complaints):
+    if any("malformed" in str(complaint.message) for complaint in complaints):
         raise InputError(f"{path} is not sound CSV: a quotation mark is not closed")
     return columns
 
@@ -123,7 +123,7 @@ def _mark(separator: str) -> str:
 
 
 def _layout(lines: Sequence[bytes], is_key: Callable[[str], bool]) -> Layout | None:
-    for separator in (each for each in SEPARATORS if any(each.encode() in line for line in lines)):
+    for separator in (separator for separator in SEPARATORS if any(separator.encode() in line for line in lines)):
         rows = ((number, row) for number, line in enumerate(lines) if (row := _cells(line, separator)))
         if layout := _header(rows, separator, is_key):
             return layout

@@ -47,7 +47,7 @@ def read_bench(source: Any, owner: str, ranks: Mapping[str, int]) -> tuple[dict[
         columns = list(read_columns(source, lambda title: bool(array_of(title.partition("\\")[0])))[0].values())
     else:
         columns = list(columns_of(source, owner).values())
-    if sum(len(each.values) for each in columns) > MAX_CELLS:
+    if sum(len(column.values) for column in columns) > MAX_CELLS:
         raise InputError(f"{owner} has more than the limit of {MAX_CELLS} cells for a table of parameters")
     axes, maps = ([name for name, rank in ranks.items() if rank == wanted] for wanted in (1, 2))
     if "\\" in columns[0].title and len(maps) == 1 and len(columns) > 1:
@@ -63,7 +63,7 @@ def read_bench(source: Any, owner: str, ranks: Mapping[str, int]) -> tuple[dict[
         raise InputError(f"{owner} has no column for {some(missing)}: it has {some(each.title for each in columns)}")
     if len({len(each.values) for each in found.values()}) > 1:
         raise InputError(f"the columns of {owner} differ in length")
-    unused = [each.title for each in columns if not array_of(each.title)]
+    unused = [column.title for column in columns if not array_of(column.title)]
     if not maps:
         return {name: _entries(each, np.arange(len(each.values))) for name, each in found.items()}, unused
     if len(axes) != 2:
@@ -79,10 +79,10 @@ def _unfolded(columns: list[Column], name: str, owner: str) -> list[Column]:
     """A map with `rows \\ columns` in its corner, as one row for each cell."""
     side, *cells = columns
     (down, down_unit), (across, across_unit) = (split_title(each.strip()) for each in side.title.split("\\", 1))
-    titles, count = [each.title for each in cells], len(side.values)
+    titles, count = [cell.title for cell in cells], len(side.values)
     top, fault = numbers(pl.Series(titles), decimal_mark(titles, ","))
     top = Column(across, top, "", fault, lambda row: "the header").check(owner)
-    values = np.concatenate([each.check(owner) for each in cells])
+    values = np.concatenate([cell.check(owner) for cell in cells])
 
     def place(row: int) -> str:
         return f"{side.place(row % count)}, under {titles[row // count]}"

@@ -35,7 +35,7 @@ def read_mdf(path: Path) -> list[tuple[Column, Column]]:
             signals = log.select([(None, number, place) for place in places], raw=True)
             axis = None if master is None else group.channels[master]
             clock, fault = None, _axis_fault(axis)
-            for signal in (each for each in signals if len(each.timestamps)):
+            for signal in (signal for signal in signals if len(signal.timestamps)):
                 clock = clock or from_array("time", signal.timestamps, _unit(axis) or "s")
                 seen[signal.name] += 1
                 name = signal.name + (f"#{seen[signal.name]}" if seen[signal.name] > 1 else "")

@@ -129,7 +129,7 @@ class Result(Mapping[str, Array]):
         import polars as pl
 
         return pl.Schema(
-            {name: pl.Float64 if each.type == "Real" else pl.Int64 for name, each in self.variables.items()}
+            {name: pl.Float64 if variable.type == "Real" else pl.Int64 for name, variable in self.variables.items()}
         )
 
     def blocks(self) -> Iterator[Array]:
@@ -157,8 +157,8 @@ class Result(Mapping[str, Array]):
         """A pandas data frame, with the units in its `attrs`."""
         frame = import_module("pandas").DataFrame(
             {
-                name: self[name].astype(float if each.type == "Real" else np.int64)
-                for name, each in self.variables.items()
+                name: self[name].astype(float if variable.type == "Real" else np.int64)
+                for name, variable in self.variables.items()
             }
         )
         frame.attrs["units"] = self.units

@@ -33,7 +33,7 @@ def _about(result: Result) -> dict[str, Any]:
     return {
         "name": result.name,
         "units": result.units,
-        "types": {name: each.type for name, each in result.variables.items() if each.type != "Real"},
+        "types": {name: variable.type for name, variable in result.variables.items() if variable.type != "Real"},
         "figures": {name: [np.asarray(value).tolist(), unit] for name, (value, unit) in result.figures.items()},
         "provenance": result.provenance,
     }

@@ -34,8 +34,8 @@ class SignalTable:
 
     @cached_property
     def time(self) -> Array:
-        first, *others = {id(each): each for each in self.clocks.values()}.values()
-        same = all(np.array_equal(first, each) for each in others)
+        first, *others = {id(clock): clock for clock in self.clocks.values()}.values()
+        same = all(np.array_equal(first, other) for other in others)
         return first if same else np.unique(np.concatenate([first, *others]))
 
     @cached_property
@@ -44,7 +44,7 @@ class SignalTable:
 
     @property
     def units(self) -> dict[str, str]:
-        return {name: each.unit for name, each in self.signals.items()}
+        return {name: signal.unit for name, signal in self.signals.items()}
 
     def values(self, name: str, hold: bool = False) -> Array:
         """A column with no gap. With `hold`, one that has a clock of its own is not interpolated."""
@@ -64,7 +64,7 @@ class SignalTable:
         asked = {word: _asked(word, self.signals, self.name) for word in words}
         changed = {word: each for word, each in asked.items() if each[1] is not self.signals[each[0]]}
         gone = {key for key, _ in changed.values()} - {key for word, (key, _) in asked.items() if word not in changed}
-        signals = {key: each for key, each in self.signals.items() if key not in gone}
+        signals = {key: signal for key, signal in self.signals.items() if key not in gone}
         signals |= {word: column for word, (_, column) in changed.items()}
         clocks = {name: self.clocks[changed[name][0] if name in changed else name] for name in signals}
         return replace(self, signals=signals, clocks=clocks) if changed else self
@@ -132,7 +132,7 @@ def read_columns(path: Path, is_key: Callable[[str], bool]) -> tuple[dict[str, C
         columns = read_delimited(path, is_key)
         columns = with_units(columns, path) if path.suffix.lower() == ".vbo" else columns
     # In tierod's own files, brackets are part of a name.
-    return {each.title: each for each in columns} if about else by_name(columns, str(path)), about
+    return {column.title: column for column in columns} if about else by_name(columns, str(path)), about
 
 
 def columns_of(source: Any, owner: str) -> dict[str, Column]:
@@ -169,8 +169,8 @@ def _reading(path: Path) -> Iterator[None]:
 def _find(name: str, columns: Mapping[str, Column], owner: str) -> str:
     if name in columns:
         return name
-    found = [key for key, each in columns.items() if name == each.title] or [
-        key for key, each in columns.items() if plain(name) in (plain(key), plain(each.title))
+    found = [key for key, column in columns.items() if name == column.title] or [
+        key for key, column in columns.items() if plain(name) in (plain(key), plain(column.title))
     ]
     if len(found) > 1:
         raise InputError(f"in {owner}, '{name}' may be any of the columns {some(found)}")
@@ -189,7 +189,7 @@ def _asked(word: str, columns: Mapping[str, Column], owner: str) -> tuple[str, C
 
 def _timed(owner: str, columns: Mapping[str, Column], time: str | None, about: Mapping[str, Any]) -> SignalTable:
     key, clock = _asked(time or time_column(columns, owner), columns, owner)
-    signals = {name: each for name, each in columns.items() if name != key}
+    signals = {name: column for name, column in columns.items() if name != key}
     if not signals:
         raise InputError(f"{owner} has no column but the time")
     for each in signals.values():

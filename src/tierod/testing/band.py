@@ -91,8 +91,8 @@ def band(reference: Series, width: float, reach: float) -> tuple[Series, Series]
 
 def rounding(*times: Array) -> float:
     """Times this close are one time, which was summed in another way or saved with fewer digits."""
-    latest = max(np.abs(each[[0, -1]]).max() for each in times)
-    steps = [step for each in times if (step := _step(each))]
+    latest = max(np.abs(time[[0, -1]]).max() for time in times)
+    steps = [step for time in times if (step := _step(time))]
     return float(max(4 * np.spacing(latest), min(1e-7 * latest, 1e-3 * min(steps, default=np.inf))))
 
 

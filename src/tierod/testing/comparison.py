@@ -77,7 +77,7 @@ class Comparison:
     @property
     def failures(self) -> list[SignalOutcome]:
         """The earliest first, since the others often follow from it."""
-        failed = (each for each in self.signals.values() if not each.passed)
+        failed = (signal for signal in self.signals.values() if not signal.passed)
         return sorted(failed, key=lambda each: -np.inf if isnan(each.first_time) else each.first_time)
 
     @property
@@ -96,7 +96,7 @@ class Comparison:
         return self.passed
 
     def __repr__(self) -> str:
-        failures = [f"{each.name} {each.problem}" for each in self.failures]
+        failures = [f"{failure.name} {failure.problem}" for failure in self.failures]
         if len(failures) > MOST_LINES:
             failures[MOST_LINES:] = [f"and {len(failures) - MOST_LINES} more"]
         return "\n  ".join([self.summary, *self.problems, *failures, *(f"note: {note}" for note in self.notes)])

@@ -14,11 +14,11 @@ MOST_PLOTS = 200
 def compare_page(comparison: Comparison) -> Page:
     failures = comparison.failures
     sections = [Section(each.name, f"It {each.problem}.", plots=_in_detail(each)) for each in failures[:MOST_LINES]]
-    passed = [each for each in comparison.signals.values() if each.passed]
+    passed = [signal for signal in comparison.signals.values() if signal.passed]
     for title, verdicts in {"Failed later": failures[MOST_LINES:], "Passed": passed}.items():
         if verdicts:
             count = f"The first {MOST_PLOTS} of {len(verdicts)}." if len(verdicts) > MOST_PLOTS else ""
-            sections.append(Section(title, count, plots=[_in_band(each) for each in verdicts[:MOST_PLOTS]]))
+            sections.append(Section(title, count, plots=[_in_band(verdict) for verdict in verdicts[:MOST_PLOTS]]))
     text = "; ".join([comparison.summary, *comparison.problems, *comparison.notes])
     return Page("Match" if comparison else "Mismatch", text, sections=sections, legend=LEGEND)
 

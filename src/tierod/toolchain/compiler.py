@@ -76,10 +76,10 @@ def compile_libraries(source: str, name: str, platforms: Sequence[Platform], dat
 
     # Platforms can share a target, as both for macOS do, and it is then built once.
     targets = {each: [target_of(each.system, machine) for machine in each.machines] for each in platforms}
-    files = {target: name + each.extension for each in platforms for target in targets[each]}
+    files = {target: name + platform.extension for platform in platforms for target in targets[platform]}
     with ThreadPoolExecutor() as pool:
         built = dict(zip(files, pool.map(one, files, files.values()), strict=True))
-    slices = {each: [built[target] for target in targets[each]] for each in platforms}
+    slices = {platform: [built[target] for target in targets[platform]] for platform in platforms}
     return {each: parts[0] if len(parts) == 1 else _universal(parts) for each, parts in slices.items()}
 
 

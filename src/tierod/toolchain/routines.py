@@ -51,7 +51,7 @@ def as_c(modules: Sequence[ModuleType], exported: Sequence[str] = ()) -> str:
         for node in ast.parse(inspect.getsource(module)).body:
             if isinstance(node, ast.ClassDef):
                 fields = [each for each in node.body if isinstance(each, ast.AnnAssign)]
-                declared = " ".join(f"{_type(each.annotation)} {ast.unparse(each.target)};" for each in fields)
+                declared = " ".join(f"{_type(field.annotation)} {ast.unparse(field.target)};" for field in fields)
                 lines.append(f"typedef struct {{ {declared} }} {node.name};")
             elif isinstance(node, ast.FunctionDef):
                 lines.append("EXPORT" if node.name in exported else "static inline")
@@ -72,9 +72,9 @@ class _Printer:
 
     def lines(self) -> Iterator[str]:
         function, arguments = self._function, self._function.args.args
-        declared = ", ".join(f"{_type(each.annotation)} {each.arg}" for each in arguments)
+        declared = ", ".join(f"{_type(argument.annotation)} {argument.arg}" for argument in arguments)
         head = f"{_type(function.returns)} {function.name}({declared})"
-        return self._block(head, function.body, {each.arg for each in arguments})
+        return self._block(head, function.body, {argument.arg for argument in arguments})
 
     def _block(self, head: str, body: list[ast.stmt], outer_names: set[str]) -> Iterator[str]:
         names = set(outer_names)
