@@ -182,6 +182,7 @@ def test_others_references_may_be_sparse_or_a_row_late():
     assert "early or late" in replays[1].message and replays[3].message.endswith("the FMU has no y")
 
 
+@pytest.mark.skipif(not os.environ.get("TIEROD_PORTABILITY"), reason="Zig takes a minute to prepare for Windows")
 def test_binaries_of_every_format_are_read():
     lame = SOURCE.replace("STUB(Terminate)", "").replace("STUB(CancelStep)", "")
     windows, arm = library(PLATFORMS["win64"], lame), library(PLATFORMS["aarch64-linux"], lame)

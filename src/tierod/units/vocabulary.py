@@ -150,8 +150,8 @@ WORDS: dict[str, Size] = {
     "帕": (1, "Pa"),
     "千帕": (1, "kPa"),
     "兆帕": (1, "MPa"),
-    "巴": (1, "bar"),
-    "psi": (1, "lbf/in2"),
+    "巴 barg bara": (1, "bar"),
+    "psi psig psia": (1, "lbf/in2"),
     "ksi": (1e3, "psi"),
     "atm": (101325, "Pa"),
     "torr": (101325 / 760, "Pa"),
@@ -186,7 +186,7 @@ SECOND_MEANINGS: dict[str, Size] = {
     "mg": (1e-3, "G"),
     "lb lbs": (1, "lbf"),
     "C c 度": (1, "degC"),
-    "F": (1, "degF"),
+    "F f": (1, "degF"),
     "T": (1, "t"),
     "min mins minute 分 分钟": (1, "1/rpm"),  # So 1/min counts revolutions.
 }
