@@ -72,7 +72,7 @@ def warn_of_assumed(owner: str, units: Mapping[str, str]) -> None:
 
 def unit_in_name(name: str, wanted: Unit) -> str:
     """The unit that a name such as `speed_kmh`, `SpeedKph` or `speed/km/h` holds, for a variable in `wanted`."""
-    text = _RATE.sub("", _spaced(name))
+    text = re.sub("_f$", "_F", _RATE.sub("", _spaced(name)))  # Only here may a small f be Fahrenheit.
     words = _words(text, wanted)
     certain = [text[start:end] for start, end in words if _is_certain(text[start:end])]
     for (start, end), unit in _units(text, words):

@@ -186,7 +186,7 @@ SECOND_MEANINGS: dict[str, Size] = {
     "mg": (1e-3, "G"),
     "lb lbs": (1, "lbf"),
     "C c 度": (1, "degC"),
-    "F f": (1, "degF"),
+    "F": (1, "degF"),
     "T": (1, "t"),
     "min mins minute 分 分钟": (1, "1/rpm"),  # So 1/min counts revolutions.
 }
