@@ -1,0 +1,214 @@
+"""Where an axle's wheels are, as smooth maps of the left travel, the right travel and the steering link's travel."""
+
+from collections.abc import Iterator, Sequence
+from itertools import product
+from typing import Any, NamedTuple
+
+from tierod.model import Component, clip, cos, differentiate, option, parameter, sin, sqrt
+
+OVERRUN = 0.05  # How far a polynomial is followed beyond its range, in halves of that range.
+MOST_BEND = 0.94  # Below 1 / (1 + OVERRUN), so that no square root reaches zero.
+
+
+class Carrier(NamedTuple):
+    """How a wheel carrier has moved from its design position, in the chassis' axes. Its centre rises by its travel.
+
+    Its rotation is Rz(steer) Rx(inclination) Ry(windup). The spring, the damper and the bar are positive in bump.
+    """
+
+    x: float
+    y: float
+    steer: float
+    inclination: float
+    windup: float
+    spring: float
+    damper: float
+    bar: float  # Travel of the anti-roll bar's end.
+
+
+class Placement(NamedTuple):
+    """A carrier, and its derivatives by each of the axle's three travels."""
+
+    value: Carrier
+    per_left: Carrier
+    per_right: Carrier
+    per_link: Carrier
+
+
+def powers(variables: int, degree: int) -> list[tuple[int, ...]]:
+    """The exponents of each term of a polynomial, in the order of its coefficients."""
+    return [term for term in product(range(degree + 1), repeat=variables) if sum(term) <= degree]
+
+
+def polynomial(coefficients: Iterator[float], variables: Sequence[float], degree: int) -> float:
+    """By Horner's rule in each variable."""
+    if not variables:
+        return next(coefficients)
+    first, *others = variables
+    *lower, value = (polynomial(coefficients, others, degree - power) for power in range(degree + 1))
+    for factor in reversed(lower):
+        value = value * first + factor
+    return value
+
+
+def bent(share: Any, below: float, above: float, root: Any = sqrt) -> Any:
+    """A variable that turns like a link which stands straight at -1 / `below` and at 1 / `above`.
+
+    Near such a point a carrier moves as the square root of the travel, which no polynomial of the travel follows.
+    """
+    return 2 * share / (root(1 + below * share) + root(1 - above * share))
+
+
+def _gradient(default: float, unit: str, meaning: str, **traits: Any) -> Any:
+    return parameter(default, unit, meaning, when={"form": "gradients"} | traits.pop("when", {}), **traits)
+
+
+def _map(unit: str, meaning: str, **when: Any) -> Any:
+    size = 2, lambda self: len(powers(self.variable_count, self.degree))
+    return parameter(0.0, unit, f"Map of {meaning}: side and term {{}}", size=size, when={"form": "maps", **when})
+
+
+_STEERED, _BEAM, _MAPS = {"steered": True}, {"beam": True}, {"form": "maps"}
+
+
+class Kinematics(Component):
+    """One axle's geometry: from the gradients on a data sheet, or from maps that were fitted to a whole sweep."""
+
+    form: str = option("gradients", "How the geometry is given", choices=("gradients", "maps"))
+    beam: bool = option(False, "Whether each wheel's travel moves the other wheel too")
+    steered: bool = option(True, "Whether a steering link moves the wheels")
+    degree: int = option(4, "Degree of the maps' polynomials", minimum=1, maximum=12)
+    maps_bar: bool = option(False, "Whether the anti-roll bar has a map; otherwise its ends move as the wheels do")
+
+    track: float = parameter(1.55, "m", "Distance between the wheel centres, as designed", above=0)
+    radius: float = parameter(0.31, "m", "Height of the wheel centres above the road", above=0)
+    toe: float = parameter(0.0, "rad", "Toe-in of each wheel, added to any in the maps", minimum=-0.5, maximum=0.5)
+    camber: float = parameter(0.0, "rad", "Outward lean of each wheel, added likewise", minimum=-0.5, maximum=0.5)
+
+    bump_steer: float = _gradient(0.0, "rad/m", "Toe-in gained in bump; on a beam, only in roll")
+    camber_gain: float = _gradient(-0.3, "rad/m", "Camber gained in bump", when={"beam": False})
+    roll_centre_height: float = _gradient(0.08, "m", "Height of the roll centre above the road")
+    wheel_recession: float = _gradient(0.0, "1", "Rearward travel of the wheel centre for each unit of bump")
+    caster_gain: float = _gradient(0.0, "rad/m", "Rearward tilt of the carrier in bump, which resists dive in front")
+    spring_ratio: float = _gradient(1.0, "1", "Compression of the spring for each unit of bump", above=0)
+    damper_ratio: float = _gradient(1.0, "1", "Compression of the damper for each unit of bump", above=0)
+    spring_base: float = _gradient(0.7, "1", "Distance between the springs, as a share of track", above=0, when=_BEAM)
+    steering_arm: float = _gradient(0.14, "m", "Link travel for each radian of steer", above=0, when=_STEERED)
+    ackermann: float = _gradient(0.2, "1/rad", "Toe-out of each wheel, over the squared mean steer", when=_STEERED)
+    caster: float = _gradient(0.08, "rad", "Rearward lean of the steering axis", when=_STEERED)
+    kingpin_inclination: float = _gradient(0.2, "rad", "Inward lean of the steering axis", when=_STEERED)
+    trail: float = _gradient(0.025, "m", "How far the steering axis meets the road ahead of the tyre", when=_STEERED)
+    scrub_radius: float = _gradient(0.01, "m", "How far it meets the road inboard of the tyre", when=_STEERED)
+
+    travel_range: tuple[float, float] = parameter(
+        (-0.1, 0.1), "m", "End {} of the travel that the maps cover", increasing=True, when=_MAPS
+    )
+    travel_bend: tuple[float, float] = parameter(
+        (0.0, 0.0), "1", "Nearness of a dead point to end {} of the travel", minimum=0, maximum=MOST_BEND, when=_MAPS
+    )
+    link_range: tuple[float, float] = parameter(
+        (-0.1, 0.1), "m", "End {} of the link travel that the maps cover", increasing=True, when=_MAPS | _STEERED
+    )
+    link_bend: tuple[float, float] = parameter(
+        (0.0, 0.0), "1", "Nearness of a dead point to end {} of the link travel", minimum=0, maximum=MOST_BEND,
+        when=_MAPS | _STEERED,
+    )  # fmt: skip
+    x_map = _map("m", "the wheel centre's x")
+    y_map = _map("m", "the wheel centre's y")
+    steer_map = _map("rad", "steer")
+    inclination_map = _map("rad", "inclination")
+    windup_map = _map("rad", "wind-up")
+    spring_map = _map("m", "the spring's compression, less the travel")
+    damper_map = _map("m", "the damper's compression, less the travel")
+    bar_map = _map("m", "the anti-roll bar's end, less the travel", maps_bar=True)
+
+    @property
+    def variable_count(self) -> int:
+        """A map's variables are the wheel's own travel, on a beam the other wheel's, and if steered the link's."""
+        return 1 + (1 if self.beam else 0) + (1 if self.steered else 0)
+
+    def placements(self, left: float, right: float, link: float) -> tuple[Placement, Placement]:
+        """Of the left and the right wheel. A derivative that is always zero costs nothing where it is used."""
+        value, per_left, _ = differentiate(lambda travel: self.carriers(travel, right, link), left)
+        per_right = differentiate(lambda travel: self.carriers(left, travel, link), right)[1]
+        per_link = differentiate(lambda travel: self.carriers(left, right, travel), link)[1]
+        first, second = (
+            Placement(*(Carrier(*parts[side]) for parts in (value, per_left, per_right, per_link))) for side in (0, 1)
+        )
+        return first, second
+
+    def carriers(self, left: float, right: float, link: float) -> tuple[Carrier, Carrier]:
+        return self._aligned(1, left, right, link), self._aligned(-1, right, left, link)
+
+    def _aligned(self, side: int, own: float, other: float, link: float) -> Carrier:
+        """`side` is 1 on the left and -1 on the right."""
+        carrier = (self._from_maps if self.form == "maps" else self._from_gradients)(side, own, other, link)
+        return carrier._replace(
+            steer=carrier.steer - side * self.toe, inclination=carrier.inclination - side * self.camber
+        )
+
+    def _from_gradients(self, side: int, own: float, other: float, link: float) -> Carrier:
+        turned = self._turned(side, link) if self.steered else Carrier(0, 0, 0, 0, 0, 0, 0, 0)
+        bump = own + turned.spring
+        if self.beam:
+            roll = (own - other) / 2
+            lean = side * 2 * roll / self.track
+            stroke = bump - roll * (1 - self.spring_base)
+        else:
+            roll, lean, stroke = own, -side * self.camber_gain * own, bump
+        tyre_shift = side * roll * (2 * self.roll_centre_height / self.track)
+        return Carrier(
+            x=turned.x - self.wheel_recession * own,
+            y=turned.y + tyre_shift - self.radius * lean,
+            steer=turned.steer - side * self.bump_steer * roll,
+            inclination=turned.inclination + lean,
+            windup=turned.windup - self.caster_gain * own,
+            spring=self.spring_ratio * stroke,
+            damper=self.damper_ratio * stroke,
+            bar=bump,
+        )
+
+    def _turned(self, side: int, link: float) -> Carrier:
+        """About a steering axis that leans a little. As the wheel centre sinks, the spring must give way as much."""
+        mean = link / self.steering_arm
+        steer = mean + side * self.ackermann * mean**2
+        sine, versine = sin(steer), 1 - cos(steer)
+        behind = self.trail - self.caster * self.radius
+        left_of_axis = side * (self.scrub_radius + self.kingpin_inclination * self.radius)
+        inclination = -self.caster * sine - side * self.kingpin_inclination * versine
+        windup = self.caster * versine - side * self.kingpin_inclination * sine
+        sink = -left_of_axis * inclination - behind * windup
+        x, y = behind * versine - left_of_axis * sine, -behind * sine - left_of_axis * versine
+        return Carrier(x, y, steer, inclination, windup, sink, sink, sink)
+
+    def _from_maps(self, side: int, own: float, other: float, link: float) -> Carrier:
+        """Beyond their range the maps level off, while the spring, the damper and the bar go on as the wheel does."""
+        variables = [_variable(own, self.travel_range, self.travel_bend)]
+        if self.beam:
+            variables.append(_variable(other, self.travel_range, self.travel_bend))
+        if self.steered:
+            variables.append(_variable(link, self.link_range, self.link_bend))
+
+        def value(coefficients: Sequence[Sequence[float]]) -> float:
+            return polynomial(iter(coefficients[0 if side == 1 else 1]), variables, self.degree)
+
+        return Carrier(
+            x=value(self.x_map),
+            y=value(self.y_map),
+            steer=value(self.steer_map),
+            inclination=value(self.inclination_map),
+            windup=value(self.windup_map),
+            spring=own + value(self.spring_map),
+            damper=own + value(self.damper_map),
+            bar=own + value(self.bar_map) if self.maps_bar else own,
+        )
+
+
+def _variable(travel: float, ends: Sequence[float], bend: Sequence[float]) -> float:
+    """About -1 to 1 over the range. Beyond it, it levels off with no kink."""
+    low, high = ends
+    share = (travel - (low + high) / 2) * (2 / (high - low))
+    within = clip(share, -1, 1)
+    beyond = share - within
+    variable: float = bent(within + OVERRUN * beyond / (OVERRUN + abs(beyond)), *bend)
+    return variable
