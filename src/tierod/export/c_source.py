@@ -7,7 +7,7 @@ from importlib.resources import files
 
 from tierod.export.c_routine import c_function, c_number
 from tierod.export.trace import Trace
-from tierod.model.kernel import FREE_TICKS, TICKS_PER_SECOND
+from tierod.model.kernel import FREE_TICKS, SETTLING_ROUNDS, TICKS_PER_SECOND
 from tierod.model.model import Model, start_values
 from tierod.model.variable import Variable
 
@@ -43,7 +43,7 @@ def c_code(model: Model, trace: Trace) -> str:
     sizes = {section.upper(): offset for section, offset in trace.offsets.items()}
     sizes |= {"SIZE": trace.size, "VARIABLE_COUNT": len(model.variables), "STATE_COUNT": len(trace.states)}
     sizes |= {"REQUIREMENT_COUNT": len(trace.requirements)}
-    sizes |= {"FREE_TICKS": FREE_TICKS, "TICKS_PER_SECOND": TICKS_PER_SECOND}
+    sizes |= {"FREE_TICKS": FREE_TICKS, "TICKS_PER_SECOND": TICKS_PER_SECOND, "SETTLING_ROUNDS": SETTLING_ROUNDS}
     inspected = set().union(*trace.dependencies("inspect").values())
     sizes["ONLY_PARAMETERS_REQUIRED"] = int(all(place < len(model.parameters) for place in inspected))
     sizes["PROTECTED"] = int(model.exposed is not None)

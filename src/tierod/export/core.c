@@ -42,6 +42,7 @@ typedef struct {
 
      derive      constants, from the parameters
      initialise  the first state and outputs
+     settle      one round towards their equilibrium, which sets LEFT to zero when it is reached
      tick        one sub-step, which it takes off LEFT
      finish      the outputs at the end of a step
      inspect     for each requirement, whether it holds and the value to report */
@@ -124,7 +125,12 @@ static bool check(State *self) {
 /* Requirements may tie several parameters together, so they wait until something is computed from them. */
 RARE static bool refresh(State *self) {
     derive(self->v);
-    if (self->phase & STARTING) initialise(self->v);
+    if (self->phase & STARTING) {
+        int rounds = 0;
+        initialise(self->v);
+        do settle(self->v);
+        while (self->v[LEFT] > 0 && ++rounds < SETTLING_ROUNDS);
+    }
     self->stale = 0;
     return check(self);
 }

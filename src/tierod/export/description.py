@@ -100,9 +100,11 @@ def _structure(parent: Any, model: Model, trace: Trace | None) -> None:
     ):
         unknowns = _add(parent, tag) if listed else None
         dependencies: Mapping[int, set[int]] = trace.dependencies(routine) if trace else {}
+        # What the search for an equilibrium gives may depend on everything, which FMI says by listing nothing.
+        settled = trace.dependencies("settle").keys() & outputs if trace and routine == "initialise" else set()
         for reference in listed:
             unknown = _add(unknowns, "Unknown", index=str(reference + 1))
-            if trace:
+            if trace and reference not in settled:
                 indices = sorted(known + 1 for known in dependencies[reference] if known in knowns)
                 unknown.set("dependencies", " ".join(map(str, indices)))
 

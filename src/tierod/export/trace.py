@@ -37,7 +37,7 @@ class Routine:
 class Trace:
     """The array starts with the model's variables, so that a place in it is a value reference.
 
-    `routines` holds the kernel's four functions, and `derive` with whatever in them depends on parameters alone.
+    `routines` holds the kernel's functions, and `derive` with whatever in them depends on parameters alone.
     """
 
     def __init__(self, model: Model) -> None:
@@ -68,12 +68,17 @@ class Trace:
         first_state, first_outputs = kernel.initialise(time, p, u)
         self.states = self._allot("states", first_state)
         x = self._all(self.states)
+        settling: dict[int, Any] = {left: 0.0}
+        if kernel.settling:
+            settled_state, settled_outputs, changing = kernel.settle(time, p, u, x)
+            settling = _assign(self.states, settled_state) | _assign(outputs, settled_outputs) | {left: changing}
         next_state, next_left = kernel.tick(step, self._read(left), x)
         last_state, last_outputs, last_inputs = kernel.finish(step, x)
         self.requirements: list[Requirement] = kernel.requirements(time, p, u, x)
         findings = [part for rule in self.requirements for part in (rule.holds, rule.value)]
         return {
             "initialise": _assign(self.states, first_state) | _assign(outputs, first_outputs),
+            "settle": settling,
             "tick": _assign(self.states, next_state) | {left: next_left},
             "finish": _assign(self.states, last_state) | _assign(outputs, last_outputs) | _assign(inputs, last_inputs),
             "inspect": dict(

@@ -17,6 +17,7 @@ from tierod.loading.sources import Source
 from tierod.master.master import Master
 from tierod.master.settings import MasterSettings
 from tierod.model.instant import Instant, Values
+from tierod.model.kernel import Kernel
 from tierod.model.model import Model, start_values
 from tierod.model.variable import Variable
 from tierod.model.watch import checking_equations
@@ -132,7 +133,8 @@ def _state_at(model: Model, start: float, time: float, folder: Path) -> Values:
     states = places(model.root, "state")
     if time == start:
         with checking_equations(not model.shipped), np.errstate(all="ignore"):
-            first = Instant(start, start_values(model.parameters), start_values(model.inputs), None)
+            kernel, given = Kernel(model), (start, start_values(model.parameters), start_values(model.inputs))
+            first = Instant(*given, kernel.equilibrium(*given)[0] if kernel.settling else None)
             return {state.name: state.read(first) for state in states}
     name = f"{model.name}_states"
     fmu = Fmu.unpack(Builder().make(_Open(model.component, model.options, name=name)), f"{name}.fmu", folder)

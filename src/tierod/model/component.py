@@ -74,6 +74,10 @@ class Component:
         """The longest sub-step that `rates` and `advance` allow, in seconds."""
         return 1e-3
 
+    def approach_equilibrium(self) -> States:
+        """Better initial values for some states. It is repeated before the first step, until they stay as they are."""
+        return {}
+
     def rates(self) -> States:
         """Time derivatives of the continuous states."""
         return {}

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property
 from math import inf
-from typing import Any, TypedDict, TypeVar, Unpack, cast
+from typing import Any, TypedDict, TypeVar, Unpack, cast, overload
 
 from tierod.model.component import Component
+from tierod.model.shapes import leaves
 from tierod.model.variable import Range
 
 T = TypeVar("T")
@@ -87,9 +88,10 @@ def _flags(**flags: bool) -> frozenset[str]:
 
 def option(default: Any, description: str, *, choices: Sequence[str] = (), **traits: Unpack[Traits]) -> Any:
     """A size or a choice of ports, fixed when the FMU is built. Plain Python may branch and loop on it."""
-    if isinstance(default, str) and default not in choices:
-        raise TypeError(f"an option's default '{default}' must be among its choices")
-    traits.setdefault("type", type(default))
+    for value in leaves(default):
+        if isinstance(value, str) and value not in choices:
+            raise TypeError(f"an option's default '{value}' must be among its choices")
+        traits.setdefault("type", type(value))
     return Declaration("option", default, "", description, traits, choices=choices)
 
 
@@ -153,11 +155,18 @@ def sampled(period: Any) -> Callable[[Method], Method]:
     return declare
 
 
-def part(component: type[T], /, *, when: Any = None, **wiring: Any) -> T:
-    """A component inside another. Keywords wire it to "part.output", a declaration, a function or a value."""
+@overload
+def part(component: type[T], /, *, size: None = None, when: Any = None, **wiring: Any) -> T: ...
+@overload
+def part(component: type[Component], /, *, size: Any, when: Any = None, **wiring: Any) -> Any: ...
+def part(component: Any, /, *, size: Any = None, when: Any = None, **wiring: Any) -> Any:
+    """A component inside another. Keywords wire it to "part.output", a declaration, a function or a value.
+
+    With a `size` it is an array of them. Then "{}" in a path is the element's label, and a function gets its indices.
+    """
     if not (isinstance(component, type) and issubclass(component, Component)):
         raise TypeError(f"part() takes a subclass of Component, not {component!r}")
-    return cast(T, Declaration("part", component, traits={"when": when or {}}, wiring=wiring))
+    return Declaration("part", component, traits={"when": when or {}, "size": size}, wiring=wiring)
 
 
 def expose(source: str, /, *, local: bool = False, when: Mapping[str, Any] | None = None) -> Any:

@@ -1,5 +1,7 @@
 """A declaration as the scalar variables of an FMU, and the endings that tell those apart."""
 
+from collections.abc import Iterator
+from dataclasses import replace
 from enum import IntEnum
 from typing import Any
 
@@ -47,3 +49,21 @@ def labels_like(value: Any, label: str = "") -> Any:
 
 def grid_labels(dimensions: list[Any], label: str = "") -> Any:
     return tuple(grid_labels(dimensions[1:], f"{label}_{each}") for each in dimensions[0]) if dimensions else label
+
+
+def single_parts(part: Declaration, names: Any, indices: tuple[int, ...] = ()) -> Iterator[tuple[str, Declaration]]:
+    """Each element of an array of parts as a part of its own, by name."""
+    if has_parts(names):
+        for index, inner in enumerate(names):
+            yield from single_parts(part, inner, (*indices, index))
+    elif indices:
+        label = names.removeprefix(f"{part.attribute}_")
+        yield names, replace(part, wiring={key: _source(source, label, indices) for key, source in part.wiring.items()})
+    else:
+        yield names, part
+
+
+def _source(source: Any, label: str, indices: tuple[int, ...]) -> Any:
+    if isinstance(source, str):
+        return source.replace("{}", label)
+    return (lambda component: source(component, *indices)) if callable(source) else source

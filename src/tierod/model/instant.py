@@ -44,7 +44,7 @@ class Instant:
         if attribute not in node.declarations:
             raise ModelError(f"'{attribute}' exists only with the options {declaration.traits.get('when')}")
         if declaration.kind == "part":
-            return self[node.parts[attribute]]
+            return combine(lambda name: self[node.parts[name]], node.part_names[attribute])
         key = node, attribute
         if key in self._pending:
             pending = list(self._pending)
@@ -82,6 +82,20 @@ class Instant:
         owner, source, index = node.wires[name]
         value = follow(self[owner], source) if isinstance(source, str) else evaluate(source, self[owner])
         return leaves(value)[index] if index is not None and has_parts(value) else value
+
+
+class Settled(Instant):
+    """The first instant, with other initial values for some states. The rest follow those."""
+
+    def __init__(self, time: float, parameters: Values, inputs: Values, settled: Values) -> None:
+        super().__init__(time, parameters, inputs, None)
+        self._settled = settled
+
+    def _compute(self, node: Node, declaration: Declaration) -> Any:
+        names = node.names[declaration.attribute]
+        if all(name in self._settled for name in leaves(names)):
+            return combine(self._settled.__getitem__, names)
+        return super()._compute(node, declaration)
 
 
 def follow(component: Component, path: str) -> Any:

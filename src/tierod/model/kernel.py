@@ -1,4 +1,4 @@
-"""Every component as four pure functions. Both kinds of FMU only call these, so stepping is written once."""
+"""Every component as a few pure functions. Both kinds of FMU only call these, so stepping is written once."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from tierod.errors import ModelError
 from tierod.model.component import Requirement, Tick, require
 from tierod.model.declarations import evaluate
 from tierod.model.functions import ceil, clip, maximum, minimum, where
-from tierod.model.instant import Instant, Values, named_states
+from tierod.model.instant import Instant, Settled, Values, named_states
 from tierod.model.layout import Node
 from tierod.model.model import Model
 
@@ -19,6 +19,9 @@ ROUGH_STEP = 1e-7  # Below this, error control is looser, so that a discontinuit
 MIN_STEP = 1e-14  # A state that needs less has diverged.
 # A step may take this many sub-steps, and this many more for each second. So a model that stalls cannot hang.
 FREE_TICKS, TICKS_PER_SECOND = 100_000, 100_000_000
+
+# The search for an equilibrium ends when no state changes by more than this share, or after so many rounds.
+SETTLED, SETTLING_ROUNDS = 1e-7, 300
 
 _NEXT_STEP = "(next sub-step)"
 
@@ -44,6 +47,7 @@ class Kernel:
         self._nodes = list(model.root.walk())
         self._moving = [node for node in self._nodes if node.overrides("rates") or node.overrides("advance")]
         self._limiting = [node for node in self._nodes if node in self._moving or node.overrides("max_step")]
+        self.settling = [node for node in self._nodes if node.overrides("approach_equilibrium")]
         self._integrator = model.component.integrator
         self._adaptive = self._integrator.adaptive and any(node.overrides("rates") for node in self._nodes)
         self._samplers = {
@@ -65,6 +69,25 @@ class Kernel:
         if self._adaptive:
             state[_NEXT_STEP] = 1.0
         return state, self._outputs(Instant(time, parameters, inputs, state))
+
+    def settle(self, time: float, parameters: Values, inputs: Values, state: Values) -> tuple[Values, Values, float]:
+        """One round towards the first equilibrium: the state, the outputs, and how many states still change."""
+        now, better = Instant(time, parameters, inputs, state), dict[str, float]()
+        for node in self.settling:
+            better |= named_states(node, "approach_equilibrium", now[node].approach_equilibrium())
+        changing = [abs(value - state[name]) > SETTLED * (1 + abs(value)) for name, value in better.items()]
+        state = {**state, **self._all(Settled(time, parameters, inputs, better), "state")}
+        outputs = self._outputs(Instant(time, parameters, inputs, state))
+        return state, outputs, sum(where(changes, 1.0, 0.0) for changes in changing)
+
+    def equilibrium(self, time: float, parameters: Values, inputs: Values) -> tuple[Values, Values]:
+        """The state and outputs that a run starts from. This loop takes numbers; the runtime in C has its like."""
+        state, outputs = self.initialise(time, parameters, inputs)
+        for _ in range(SETTLING_ROUNDS if self.settling else 0):
+            state, outputs, changing = self.settle(time, parameters, inputs, state)
+            if not changing:
+                break
+        return state, outputs
 
     def tick(self, step: Step, left: float, state: Values) -> tuple[Values, float]:
         """Run the sampled logic that is due and take one sub-step. Gives the new state and the time then left."""

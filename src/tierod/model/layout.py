@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from tierod.errors import InputError, ModelError, unknown
 from tierod.model.component import Component
 from tierod.model.declarations import Declaration, evaluate
-from tierod.model.elements import describe, grid_labels, labels_like
+from tierod.model.elements import describe, grid_labels, labels_like, single_parts
 from tierod.model.scalar import number
 from tierod.model.shapes import Vector, combine, has_parts, leaves
 from tierod.model.variable import Variable
@@ -25,10 +25,15 @@ def members(component: type[Component]) -> dict[str, Any]:
 def options_of(component: type[Component]) -> dict[str, Variable]:
     declared = (member for member in members(component).values() if isinstance(member, Declaration))
     return {
-        option.attribute: describe(option, option.attribute, "option").changed(start=option.default)
+        name: _element(describe(option, name, "option"), name.removeprefix(option.attribute)).changed(start=start)
         for option in declared
         if option.kind == "option"
+        for name, start in zip(leaves(_option_names(option)), leaves(option.default), strict=True)
     }
+
+
+def _option_names(option: Declaration) -> Any:
+    return labels_like(option.default, option.attribute)
 
 
 class _NotAnOption(ModelError):
@@ -56,7 +61,10 @@ class Node:
         }
         if reserved := self.declarations.keys() & vars(Component).keys():
             raise ModelError(f"{component.__name__} cannot call a variable '{reserved.pop()}', which Component uses")
-        self.parts = {name: self._part(part) for name, part in self.declarations.items() if part.kind == "part"}
+        parts = [part for part in self.declarations.values() if part.kind == "part"]
+        self.part_names = {part.attribute: self._part_names(part) for part in parts}
+        single = {name: one for part in parts for name, one in single_parts(part, self.part_names[part.attribute])}
+        self.parts = {name: self._part(name, part) for name, part in single.items()}
         self.names: dict[str, Any] = {}
         self.variables: dict[str, Variable] = {}  # By flat name, prefix included.
         self.homes: dict[str, tuple[str, int]] = {}  # Each flat name's attribute, and its place among the leaves.
@@ -66,7 +74,7 @@ class Node:
         self.wires: dict[str, PartInput] = {}
         self.ramped = [name for name, home in self.homes.items() if "ramped" in self.declarations[home[0]].flags]
         for name, node in self.parts.items():
-            for target, source in self.declarations[name].wiring.items():
+            for target, source in single[name].wiring.items():
                 # A wire to a port that the part's options leave out is left out with it.
                 if target not in node.options and (target in node.declarations or not hasattr(node.component, target)):
                     self._connect(source, *node.locate(target))
@@ -103,8 +111,11 @@ class Node:
         """Stands in for an instant while the layout is made, when only options have values."""
         if declaration.kind != "option":
             raise _NotAnOption(f"sizes and defaults may depend on options, but not on '{declaration.attribute}'")
-        value = self.options[declaration.attribute]
-        if isinstance(kind := declaration.type, EnumType):
+        return combine(lambda name: self._option(name, declaration.type), _option_names(declaration))
+
+    def _option(self, name: str, kind: Any) -> Any:
+        value = self.options[name]
+        if isinstance(kind, EnumType):
             return kind[value] if isinstance(value, str) else kind(value)
         return number(value) if isinstance(value, bool) else value  # Python's ~True is -2.
 
@@ -124,10 +135,15 @@ class Node:
                 return False
         return True
 
-    def _part(self, part: Declaration) -> "Node":
+    def _part_names(self, part: Declaration) -> Any:
+        if part.traits["size"] is None:
+            return part.attribute
+        return combine(lambda label: part.attribute + label, self._labels(part))
+
+    def _part(self, name: str, part: Declaration) -> "Node":
         options = options_of(part.default)
-        given = {name: evaluate(value, self.view(self)) for name, value in part.wiring.items() if name in options}
-        return Node(part.default, given, f"{self.prefix}{part.attribute}_")
+        given = {key: evaluate(value, self.view(self)) for key, value in part.wiring.items() if key in options}
+        return Node(part.default, given, f"{self.prefix}{name}_")
 
     def _declare(self, declaration: Declaration) -> None:
         if declaration.kind == "exposed":

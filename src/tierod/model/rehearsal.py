@@ -60,6 +60,7 @@ def rehearse(model: Model) -> None:
 
 
 def _call_methods(component: Any, sampled: list[str], step: float) -> None:
+    component.approach_equilibrium()
     component.rates()
     component.advance(Tick(step, lambda fraction: component))
     component.end_step(step)

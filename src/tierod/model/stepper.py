@@ -23,7 +23,7 @@ class Stepper:
 
     @np.errstate(all="ignore")
     def initialise(self) -> None:
-        self.state, self.outputs = self._kernel.initialise(number(self.time), self.parameters, self.inputs)
+        self.state, self.outputs = self._kernel.equilibrium(number(self.time), self.parameters, self.inputs)
         self._check()
 
     @np.errstate(all="ignore")
