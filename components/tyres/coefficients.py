@@ -8,9 +8,9 @@ from .model import TyreModel
 
 
 class Version(IntEnum):
-    mf_52 = 52
-    mf_61 = 61
-    mf_62 = 62
+    mf_52 = 1
+    mf_61 = 2
+    mf_62 = 3
 
 
 class Coefficients(TyreModel):
@@ -188,7 +188,7 @@ class Coefficients(TyreModel):
     QSY4: float = parameter(0.0001, "1", "Rolling resistance: with the fourth power of speed")
     QSY5: float = parameter(0, "1", "Rolling resistance: with inclination squared")
     QSY6: float = parameter(0, "1", "Rolling resistance: with inclination squared and load")
-    QSY7: float = parameter(1, "1", "Rolling resistance: exponent of load")
+    QSY7: float = parameter(0, "1", "Rolling resistance: exponent of load; 5.2 adds 1 to it")
     QSY8: float = parameter(0, "1", "Rolling resistance: exponent of pressure")
 
     # Relaxation

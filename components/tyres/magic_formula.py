@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from tierod.model import Requirement, atan, clip, cos, maximum, require, sin, where
 
-from .coefficients import Coefficients
+from .coefficients import Coefficients, Version
 from .forces import Forces
 from .model import Slip, Steady
 
@@ -45,7 +45,8 @@ class MagicFormula(Coefficients):
         share = self.QSY1 + self.QSY2 / self.nominal_load * force + self.QSY3 * pace + self.QSY4 * (pace**2) ** 2
         share += (self.QSY5 + self.QSY6 * fz) * gamma**2
         nominal = self.radius * self.nominal_load * self.LMY * (self.pressure / self.nominal_pressure) ** self.QSY8
-        return maximum(nominal * share * where(self.QSY7 == 1, fz, fz**self.QSY7), 0)
+        exponent = self.QSY7 + where(self.version == Version.mf_52, 1.0, 0.0)
+        return maximum(nominal * share * where(exponent == 1, fz, fz**exponent), 0)
 
     def requirements(self) -> Iterator[Requirement]:
         for name in ("PCX1", "PDX1", "PCY1", "PDY1", "PKY2"):
