@@ -49,6 +49,15 @@ class Fmu:
         with self.source.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
 
+    @cached_property
+    def resources_uri(self) -> str:
+        return (self.folder / "resources").as_uri()
+
+    @cached_property
+    def is_python(self) -> bool:
+        """Made by PythonFMU."""
+        return (self.folder / "resources" / "slavemodule.txt").exists()
+
     @property
     def platforms(self) -> list[str]:
         return sorted(folder.name for folder in self.folder.glob("binaries/*") if folder.is_dir())
@@ -61,7 +70,12 @@ class Fmu:
             return False
 
     def library(self) -> Path:
-        """The binary for this machine. Its header decides, since folder names do not tell Arm from x86-64."""
+        """The binary for this machine."""
+        return self._library
+
+    @cached_property
+    def _library(self) -> Path:
+        """Its header decides, since folder names do not tell Arm from x86-64."""
         (machine,) = HOST.machines
         for folder in (f"{machine}-{HOST.system}", HOST.folder):
             file = self.folder / "binaries" / folder / (self.description.identifier + HOST.extension)

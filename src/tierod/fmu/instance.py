@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from ctypes import byref, c_char_p, c_double, c_int, c_size_t, c_uint, c_void_p, cast, create_string_buffer
+from ctypes import byref, c_char_p, c_double, c_int, c_size_t, c_uint, c_void_p, create_string_buffer
 from typing import Any
 
 from fmpy import fmi2
@@ -35,16 +35,15 @@ class Instance:
 
     def instantiate(self) -> None:
         """Again, after `free`."""
-        fmu, resources = self._fmu, self._fmu.folder / "resources"
-        is_python = not fmu.is_kept and (resources / "slavemodule.txt").exists()
-        if is_python and os.name == "nt" and not str(fmu.folder).isascii():  # PythonFMU would crash.
+        fmu = self._fmu
+        if fmu.is_python and os.name == "nt" and not str(fmu.folder).isascii():  # PythonFMU would crash.
             raise InputError(f"{fmu.name} cannot run in {fmu.folder}: set TEMP to a folder whose path is ASCII")
         self._announce("fmi2Instantiate")
         self._library = self._library or load(fmu)
         function = self._function("fmi2Instantiate")
         function.restype = c_void_p
-        name, guid, location = (each.encode() for each in (self.name, self.description.guid, resources.as_uri()))
-        logging_on = is_python  # Or else PythonFMU does not say why it fails.
+        name, guid, location = (each.encode() for each in (self.name, self.description.guid, fmu.resources_uri))
+        logging_on = fmu.is_python  # Or else PythonFMU does not say why it fails.
         try:
             self._component.value = function(
                 name, fmi2.fmi2CoSimulation, guid, location, byref(self._log.callbacks), False, logging_on
@@ -192,7 +191,7 @@ class Instance:
         return self._component.value or 0
 
     def address(self, function: str) -> int:
-        return cast(self._function(function), c_void_p).value or 0
+        return c_void_p.from_buffer(self._function(function)).value or 0
 
     def references(self, names: Sequence[str]) -> Any:
         return (c_uint * len(names))(*(self.description.references[name] for name in names))
