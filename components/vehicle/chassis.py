@@ -1,6 +1,6 @@
 """A rigid body on its axles: how they share its weight, and when it tips."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from tierod.model import Requirement, calculated, maximum, minimum, parameter, require, where
@@ -19,6 +19,34 @@ def _default_inertia(vehicle: Axles) -> float:
     return 5500.0 if vehicle.axles == 2 else 50000.0 * (vehicle.axles / 3) ** 3
 
 
+def wheelbases(positions: Sequence[float]) -> list[float]:
+    front, rear = positions[: len(positions) // 2], positions[len(positions) // 2 :]
+    return [position - sum(rear) / len(rear) for position in front]
+
+
+def load_shares(positions: Sequence[float], centre: float) -> list[float]:
+    """Each axle's share of a load that stands at `centre`, if the axles are equal springs that cannot pull."""
+
+    def shares(touching: list[float]) -> list[float]:
+        count = sum(touching)
+        middle = sum(on * position for on, position in zip(touching, positions, strict=True)) / count
+        levers = [on * (position - middle) for on, position in zip(touching, positions, strict=True)]
+        tilt = (centre - middle) / maximum(sum(lever**2 for lever in levers), ONE_AXLE)
+        return [on / count + tilt * lever for on, lever in zip(touching, levers, strict=True)]
+
+    touching = [1.0] * len(positions)
+    # An axle that lifts leaves the others to balance the body, which may lift the next. Two always stay.
+    for _ in range(len(positions) - 2):
+        touching = [where(share < -1e-9, 0.0, on) for on, share in zip(touching, shares(touching), strict=True)]
+    return [maximum(share, 0) for share in shares(touching)]
+
+
+def standing(positions: Sequence[float]) -> Iterator[Requirement]:
+    front, rear = maximum(*positions), minimum(*positions)
+    yield require(front > 0, "the first axle is at {} m, but must be ahead of the centre of mass", front)
+    yield require(rear < 0, "the last axle is at {} m, but must be behind the centre of mass", rear)
+
+
 class Chassis(Axles):
     yaw_inertia: float = parameter(_default_inertia, "kg.m2", "Yaw inertia", above=0)
 
@@ -28,30 +56,15 @@ class Chassis(Axles):
 
     @calculated("m", "From axle {} to the middle of the rear half of the axles", size=lambda self: self.axles // 2)
     def wheelbase(self) -> list[float]:
-        front, rear = self.axle_position[: self.axles // 2], self.axle_position[self.axles // 2 :]
-        return [position - sum(rear) / len(rear) for position in front]
+        return wheelbases(self.axle_position)
 
     def load_shares(self, centre: float) -> list[float]:
-        """Each axle's share of a load that stands at `centre`, if the axles are equal springs that cannot pull."""
-
-        def shares(touching: list[float]) -> list[float]:
-            count = sum(touching)
-            middle = self.vehicle.moment(touching, 1) / count
-            levers = [on * (position - middle) for on, position in zip(touching, self.axle_position, strict=True)]
-            tilt = (centre - middle) / maximum(sum(lever**2 for lever in levers), ONE_AXLE)
-            return [on / count + tilt * lever for on, lever in zip(touching, levers, strict=True)]
-
-        touching = [1.0] * self.axles
-        # An axle that lifts leaves the others to balance the body, which may lift the next. Two always stay.
-        for _ in range(self.axles - 2):
-            touching = [where(share < -1e-9, 0.0, on) for on, share in zip(touching, shares(touching), strict=True)]
-        return [maximum(share, 0) for share in shares(touching)]
+        return load_shares(self.axle_position, centre)
 
     def upright(self, ahead: float, aside: float, track: float) -> Iterator[Requirement]:
         """That the road's push on the tyres, at this point under the centre of mass, lies between the wheels."""
         front, rear = maximum(*self.axle_position), minimum(*self.axle_position)
-        yield require(front > 0, "the first axle is at {} m, but must be ahead of the centre of mass", front)
-        yield require(rear < 0, "the last axle is at {} m, but must be behind the centre of mass", rear)
+        yield from standing(self.axle_position)
         tips = "the vehicle rolls over {}: its load stands {{}} m {} the centre of mass, which is beyond its wheels"
         yield require(abs(aside) <= track / 2, tips.format("sideways", "beside"), abs(aside))
         yield require(ahead <= front, tips.format("forwards", "ahead of"), ahead)

@@ -18,11 +18,10 @@ def components() -> dict[str, type[Component]]:
     package = import_module("tierod.components")
     modules = (import_module(each.name) for each in pkgutil.walk_packages(package.__path__, f"{package.__name__}."))
     found = [component for module in modules for component in defined_in(module)]
-    bases = {base for component in found for base in component.__mro__[1:]}
     named: dict[str, type[Component]] = {}
     for component in found:
-        if component in bases and not _has_outputs(component):
-            continue  # It only holds what others share.
+        if not _has_outputs(component):
+            continue  # It only holds what others share, or is a part of them.
         if (first := named.setdefault(component.__name__, component)) is not component:
             raise ModelError(f"{first.__module__} and {component.__module__} both define {first.__name__}: rename one")
     return named
