@@ -16,8 +16,8 @@ LEAST_SHARE = 0.1  # What is left of a peak or a stiffness where its polynomial 
 
 
 def angle(x: float, shape: float, curvature: float) -> float:
-    """The argument of the formula's sine or cosine. A curvature above 1 would bend the curve back."""
-    return shape * atan(where(curvature == 0, x, x - minimum(curvature, 1) * (x - atan(x))))
+    """The argument of the formula's sine or cosine."""
+    return shape * atan(where(curvature == 0, x, x - curvature * (x - atan(x))))
 
 
 def cos_atan(x: float) -> float:
@@ -47,21 +47,19 @@ class Curve:
 
     @cached_property
     def sine(self) -> float:
-        return self.peak * sin(angle(self.stiffness / (self.shape * self.peak) * self.x, self.shape, self.curvature))
+        slope = self.stiffness / (self.shape * self.peak)
+        curvature = minimum(self.curvature, 1)  # More would turn a sliding tyre's force round.
+        return self.peak * sin(angle(slope * self.x, self.shape, curvature))
 
     @property
     def force(self) -> float:
         return self.sine + self.vertical_shift
 
-    @property
-    def offset(self) -> float:
-        """The force without slip."""
-        return self.stiffness * self.horizontal_shift + self.vertical_shift
-
-    def ellipse_weight(self, other_slip: float, other_peak: float) -> float:
-        """The share of this force that keeps the two within their friction ellipse, and against the sliding."""
+    def on_ellipse(self, other_slip: float, other_peak: float) -> float:
+        """The force in combined slip, such that the two stay within their friction ellipse and oppose the sliding."""
+        without_slip = self.stiffness * self.horizontal_shift + self.vertical_shift
         secant = where(abs(self.x) > 1e-9, self.sine / self.x, self.stiffness)
-        return cos_atan(secant * other_slip / other_peak)
+        return without_slip + (self.force - without_slip) * cos_atan(secant * other_slip / other_peak)
 
 
 def weight(slip: float, shift: float, slope: float, shape: float, curvature: float) -> float:
@@ -158,16 +156,22 @@ class Forces:
         t, pure, alpha = self.tyre, self.longitudinal, self.slip.lateral
         slope = (t.RBX1 + t.RBX3 * self.gamma**2) * cos_atan(t.RBX2 * self.slip.longitudinal) * t.LXAL
         measured = pure.force * weight(alpha, t.RHX1, slope, t.RCX1, t.REX1 + t.REX2 * self.dfz)
-        on_ellipse = pure.offset + (pure.force - pure.offset) * pure.ellipse_weight(alpha, self.lateral.peak)
-        return where(t.RBX1 * t.RCX1 == 0, on_ellipse, measured)
+        return where(t.RBX1 * t.RCX1 == 0, pure.on_ellipse(alpha, self.lateral.peak), measured)
 
     @cached_property
-    def lateral_weight(self) -> float:
+    def _lateral_weight(self) -> float:
         """4.E59 to 4.E65."""
-        t, dfz, kappa = self.tyre, self.dfz, self.slip.longitudinal
+        t, dfz = self.tyre, self.dfz
         slope = (t.RBY1 + t.RBY4 * self.gamma**2) * cos_atan(t.RBY2 * (self.slip.lateral - t.RBY3)) * t.LYKA
-        measured = weight(kappa, t.RHY1 + t.RHY2 * dfz, slope, t.RCY1, t.REY1 + t.REY2 * dfz)
-        return where(t.RBY1 * t.RCY1 == 0, self.lateral.ellipse_weight(kappa, self.longitudinal.peak), measured)
+        return weight(self.slip.longitudinal, t.RHY1 + t.RHY2 * dfz, slope, t.RCY1, t.REY1 + t.REY2 * dfz)
+
+    def _combined(self, pure: Curve) -> float:
+        on_ellipse = pure.on_ellipse(self.slip.longitudinal, self.longitudinal.peak)
+        return where(self.tyre.RBY1 * self.tyre.RCY1 == 0, on_ellipse, self._lateral_weight * pure.force)
+
+    @cached_property
+    def cornering_force(self) -> float:
+        return self._combined(self.lateral)
 
     @cached_property
     def force_y(self) -> float:
@@ -175,12 +179,13 @@ class Forces:
         t, slip = self.tyre, self.slip
         size = (t.RVY1 + t.RVY2 * self.dfz + t.RVY3 * self.gamma) * cos_atan(t.RVY4 * slip.lateral) * t.LVYKA
         from_slip = self.lateral.peak * size * sin_atan(t.RVY5, t.RVY6 * slip.longitudinal) * slip.rolling
-        return self.lateral_weight * self.lateral.force + where(t.RVY6 == 0, 0.0, from_slip)
+        return self.cornering_force + where(t.RVY6 == 0, 0.0, from_slip)
 
     def _with_slip(self, alpha: float) -> float:
-        """The slip angle that uses as much grip as both slips do (4.E77)."""
+        """The slip angle that uses as much grip as both slips do: 4.E77, in the form that .tir files are fitted to."""
         ratio = self.longitudinal.stiffness / self.lateral.stiffness
-        return sqrt(alpha**2 + (ratio * self.slip.longitudinal) ** 2)
+        tangent = alpha + alpha * alpha**2 / 3  # The series has no poles.
+        return atan(sqrt(tangent**2 + (ratio * self.slip.longitudinal) ** 2))
 
     @cached_property
     def _steepness(self) -> float:
@@ -215,7 +220,7 @@ class Forces:
     def aligning_moment(self) -> float:
         """4.E71 to 4.E76. From 6.1 on, camber thrust has no trail."""
         t = self.tyre
-        trailing = self.lateral_weight * where(t.version == Version.mf_52, self.lateral.force, self._lateral(0.0).force)
+        trailing = where(t.version == Version.mf_52, self.cornering_force, self._combined(self._lateral(0.0)))
         lever = t.SSZ1 + t.SSZ2 / self.nominal_load * self.force_y + (t.SSZ3 + t.SSZ4 * self.dfz) * self.gamma
         return -self.trail * trailing + self.residual_moment + t.radius * t.LS * lever * self.force_x
 

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 Call = TypeVar("Call", bound=Callable[..., Any])
 
 SHARED = {
-    "target": "A component or a system by name, a class, a `System`, or a .json, .py, .fmu, .ssp or .ssd file.",
+    "target": "A component or a system by name, a class, a `System`, or a .json, .tir, .py, .fmu, .ssp or .ssd file.",
     "set": 'Options and start values by name, with a unit if wanted: `{"manoeuvre.speed": "70 km/h"}`.',
     "parameters": "SSV files of values. A later file beats an earlier one, and `set` beats them all.",
     "replace": "Components by name, each with the FMU file that takes its place.",

@@ -39,7 +39,7 @@ def build(
     """Build each source into an FMU. All are written, or none.
 
     Args:
-        sources: Components by name or class, Chrono .json files, your own .py files, or systems.
+        sources: Components by name or class, Chrono .json files, .tir files, your own .py files, or systems.
         output: The folder for the FMUs.
         without: Components to leave out of a system. Their outputs become inputs.
         name: The FMU's name and model identifier (default: the source's).

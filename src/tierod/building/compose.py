@@ -17,10 +17,10 @@ from tierod.fmu.archive import Fmu
 from tierod.loading.catalogue import components
 from tierod.loading.design import Design
 from tierod.loading.loader import fmu_path
-from tierod.loading.settings import settle
+from tierod.loading.settings import is_data_file, is_tyre_file, settle
 from tierod.loading.sources import Source, Target, find_source, identifier
 from tierod.loading.steering_angles import may_be_steering_angle
-from tierod.model.layout import options_of
+from tierod.model.model import Model
 from tierod.model.variable import Variable
 from tierod.network.handwheel import is_share
 from tierod.network.wiring import join
@@ -69,7 +69,7 @@ class System(Design):
 
         Args:
             name: Its name in the system, without a dot.
-            source: A component by name or class, or a .json, .py or .fmu file.
+            source: A component by name or class, or a .json, .tir, .py or .fmu file.
             settings: Its options and start values.
         """
         if name in self._parts or not name or "." in name:
@@ -85,7 +85,10 @@ class System(Design):
             found = find_source(source)
             starts = [StartValue(*each) for each in settings.items()]
             model = found.model([start for start in starts if not may_be_steering_angle(start)], f"{name}.")[0]
-            options = {key: model.options[key] for key in settings if key in options_of(found.component)}
+            if tyres := {start.name: start.value for start in found.starts if is_tyre_file(start.value)}:
+                # Its values go into the system, which then needs the file no more.
+                source, found, settings = found.name, replace(found, starts=()), tyres | settings
+            options = _chosen_options(found, model, settings)
             found = replace(found, starts=[*found.starts, *(StartValue(*each) for each in options.items())])
             units = {variable.name: Unit.named(variable.unit) for variable in model.variables}
             self._parts[name] = _Part(
@@ -231,6 +234,12 @@ class System(Design):
 
     def _file(self, name: str) -> str:
         return f"resources/{identifier(name, 'Part')}.fmu"
+
+
+def _chosen_options(source: Source, model: Model, settings: Mapping[str, Any]) -> dict[str, Any]:
+    """Those that the settings name, and those that a table or a tyre file among them brings about."""
+    usual = source.model()[0].options if any(map(is_data_file, settings.values())) else model.options
+    return {key: value for key, value in model.options.items() if key in settings or value != usual[key]}
 
 
 def _origin(part: _Part, stem: str) -> tuple[Path, str]:

@@ -9,7 +9,7 @@ from typing import Any
 from tierod.arguments import listed
 from tierod.calibration.estimates import Free
 from tierod.errors import InputError
-from tierod.loading.lookup_tables import is_table
+from tierod.loading.settings import is_data_file
 from tierod.model.variable import Range
 from tierod.network.network import Network
 from tierod.ssp.document import Parameter
@@ -73,8 +73,8 @@ def fitted_set(network: Network, settings: Sequence[StartValue], fitted: Mapping
 
 
 def _given(network: Network, start: StartValue) -> Iterator[Parameter]:
-    if is_table(start.value) and start.name not in network.ports:
-        # The table's own values, and the options that make room for them: its file may not be at hand later.
+    if is_data_file(start.value) and start.name not in network.ports:
+        # The file's own values, and the options that make room for them: it may not be at hand later.
         owner = next(name for name in network.members if network.single_fmu or start.name.startswith(f"{name}."))
         member, prefix = network.members[owner], "" if network.single_fmu else f"{owner}."
         yield from (Parameter(prefix + name, str(value), "String") for name, value in member.options.items())

@@ -6,7 +6,7 @@ import tierod
 from tierod.cli import options
 
 
-@click.command(epilog="SOURCE is a component's name, a Chrono .json file, your own .py file or a system.")
+@click.command(epilog="SOURCE is a component's name, a Chrono .json file, a .tir file, your own .py file or a system.")
 @click.argument("sources", nargs=-1, required=True, metavar="SOURCE...", callback=options.expanded)
 @options.output("DIR", "Where the FMUs go; by default, fmus.", "fmus")
 @options.platform

@@ -11,7 +11,7 @@ from tierod.errors import InputError
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
-TARGET = "TARGET is a component or a system by name, or a .json, .py, .fmu, .ssp or .ssd file."
+TARGET = "TARGET is a component or a system by name, or a .json, .tir, .py, .fmu, .ssp or .ssd file."
 
 platform = click.option(
     "--platform",

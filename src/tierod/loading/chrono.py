@@ -23,7 +23,7 @@ _UNQUOTED = re.compile(r"([{,:]\s*+)(?!true\b|false\b)([^\W\d][^{}\[\],:\n]*?)(?
 
 def read_chrono(path: Path) -> tuple[str, list[StartValue]]:
     """The name of the component that a file describes, and the values that it gives."""
-    content = _parse(path)
+    content = read_json(path)
     template = content.get("Template")
     if not isinstance(template, str):
         raise InputError(f'{path} has no "Template", which must be one of {", ".join(TEMPLATES)}')
@@ -35,7 +35,7 @@ def read_chrono(path: Path) -> tuple[str, list[StartValue]]:
     return template, [start for entry in entries for start in _starts(entry, found, path)]
 
 
-def _parse(path: Path) -> dict[str, Any]:
+def read_json(path: Path) -> dict[str, Any]:
     raw = files.read(path, MAX_BYTES)
     # Only comments and names hold anything but ASCII, so a wrong guess at the encoding changes no value.
     text = raw.decode(json.detect_encoding(raw), errors="replace")

@@ -11,7 +11,7 @@ from urllib.parse import unquote
 from tierod import files
 from tierod.errors import InputError, unknown, warn
 from tierod.loading.catalogue import systems
-from tierod.loading.lookup_tables import is_table
+from tierod.loading.settings import is_data_file
 from tierod.loading.sources import Source, Target, find_source, identifier, system_path
 from tierod.loading.toml import read_toml
 from tierod.ssp.document import FMU_TYPE, Component, Location, Structure
@@ -92,8 +92,8 @@ class _Stored(Design):
 
 
 def beside(file: Path, value: Any) -> Any:
-    """A value as `file` means it: the name of a table is relative to that file, wherever tierod runs."""
-    return file.parent / value if isinstance(value, str) and is_table(value) else value
+    """A value as `file` means it: the name of a table or a tyre counts from that file, wherever tierod runs."""
+    return file.parent / value if isinstance(value, str) and is_data_file(value) else value
 
 
 def read_parts(file: Location) -> Mapping[str, Source]:

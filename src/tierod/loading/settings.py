@@ -4,7 +4,10 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import groupby
 from math import inf
+from os import PathLike
+from typing import Any
 
 from tierod.arguments import Files, Settings, paths
 from tierod.errors import InputError, unknown
@@ -29,6 +32,15 @@ def given(set: Settings, parameters: Files) -> list[StartValue]:
     return from_files + [StartValue(name, value) for name, value in (set or {}).items()]
 
 
+def is_tyre_file(value: Any) -> bool:
+    return isinstance(value, str | PathLike) and str(value).lower().endswith((".tir", ".json"))
+
+
+def is_data_file(value: Any) -> bool:
+    """Whether one setting stands for many parameters."""
+    return is_table(value) or is_tyre_file(value)
+
+
 def settle(
     starts: Iterable[StartValue],
     variables: Mapping[str, Variable],
@@ -39,7 +51,7 @@ def settle(
     """Each variable's value, and the bindings that name nothing. Users call a variable `prefix` and its name."""
     winners: dict[str, StartValue] = {}
     unused: list[StartValue] = []
-    for start in (element for given in starts for element in _elements(given, variables, prefix)):
+    for start in (element for given in _tyres_first(starts) for element in _elements(given, variables, prefix)):
         variable = variables.get(start.name)
         if variable and variable.start is not None and variable.variability != "constant":
             winners[start.name] = _winner(winners.get(start.name, start), start, variable)
@@ -65,6 +77,12 @@ def settle(
     return {name: values[name] for name in winners}, unused
 
 
+def _tyres_first(starts: Iterable[StartValue]) -> Iterator[StartValue]:
+    """Of the settings in one place, a single parameter beats a tyre file, and one axle's file beats that of all."""
+    for _, together in groupby(starts, lambda start: start.origin):
+        yield from sorted(together, key=lambda start: len(start.name) if is_tyre_file(start.value) else inf)
+
+
 def _winner(earlier: StartValue, later: StartValue, variable: Variable) -> StartValue:
     """The later, but a connection beats a binding on an input, and on a parameter at the same level."""
     connected = earlier.wires > later.wires and (variable.causality == "input" or earlier.scope == later.scope)
@@ -88,10 +106,15 @@ def settable(variables: Mapping[str, Variable]) -> list[str]:
 
 
 def _elements(start: StartValue, variables: Mapping[str, Variable], prefix: str) -> Iterator[StartValue]:
-    """A list of values, or a bench's file, is one value for each element of a vector, an array or a table."""
+    """A list of values, a bench's table or a tyre file is one value for each parameter that it covers."""
     is_text = start.name in variables and variables[start.name].type == "String"
     if start.required and not is_text and is_table(start.value):
         yield from table_values(start, variables, prefix)
+        return
+    if start.required and start.name not in variables and is_tyre_file(start.value):
+        from tierod.loading.tyre_files import file_values
+
+        yield from file_values(start, variables, prefix)
         return
     if (
         isinstance(start.value, str)

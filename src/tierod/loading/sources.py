@@ -1,7 +1,7 @@
 """From what a user names as a SOURCE to a model."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -11,9 +11,10 @@ from tierod.arguments import File
 from tierod.errors import InputError, unknown
 from tierod.loading.catalogue import components, systems
 from tierod.loading.lookup_tables import with_tables
-from tierod.loading.settings import settle
+from tierod.loading.settings import is_tyre_file, settle
 from tierod.model.component import Component
-from tierod.model.layout import options_of
+from tierod.model.declarations import Declaration
+from tierod.model.layout import members, options_of
 from tierod.model.model import Model, is_shipped
 from tierod.model.validation import broken_requirement
 from tierod.model.variable import Variable
@@ -33,6 +34,7 @@ class Source:
     def model(self, settings: Sequence[StartValue] = (), prefix: str = "") -> tuple[Model, list[StartValue]]:
         """The model with these settings, and the bindings among them that name nothing."""
         starts, declared = with_tables(self.component, [*self.starts, *settings], prefix), options_of(self.component)
+        starts = [each for start in starts for each in (*_implied_options(self.component, start), start)]
         chosen, _ = settle((start for start in starts if start.name in declared), declared, self.name, prefix)
         options = {name: declared[name].worded(value) for name, value in chosen.items()}
         find: Callable[..., dict[str, Variable]] = _shipped_variables if is_shipped(self.component) else _variables
@@ -49,6 +51,14 @@ class Source:
         return {variable.name: variable for variable in model.variables}, model.starts
 
 
+def _implied_options(component: type[Component], start: StartValue) -> Iterator[StartValue]:
+    """A tyre file brings about the part that it is given to."""
+    if start.required and is_tyre_file(start.value):
+        part = members(component).get(re.sub(r"(_\d+)+$", "", start.name))
+        if isinstance(part, Declaration) and part.kind == "part":
+            yield from (StartValue(name, value, start.origin) for name, value in part.traits["when"].items())
+
+
 def _variables(component: type[Component], /, **options: Any) -> dict[str, Variable]:
     with checking_equations(not is_shipped(component)):
         return {variable.name: variable for variable in Model(component, options).variables}
@@ -58,7 +68,7 @@ _shipped_variables = lru_cache(maxsize=256, typed=True)(_variables)
 
 
 def find_source(source: Target, folder: Path = Path()) -> Source:
-    """A class, a component's name, a Chrono file, or a Python file with ":Class" after it if it has several."""
+    """A class, a component's name, a Chrono or .tir file, or a Python file with ":Class" after it if it has several."""
     if isinstance(source, type):
         if not issubclass(source, Component):
             raise InputError(f"{source.__name__} is not a subclass of tierod.model.Component")
@@ -70,6 +80,8 @@ def find_source(source: Target, folder: Path = Path()) -> Source:
         from tierod.loading.user_file import load_component
 
         return find_source(load_component(folder / match[1], match[2] or ""))
+    if text.lower().endswith(".tir") or (text.lower().endswith(".json") and _is_chrono_tyre(folder / text)):
+        return Source(components()["Tyre"], "Tyre", [StartValue("tyre", folder / text, text)])
     if text.lower().endswith(".json"):
         from tierod.loading.chrono import read_chrono
 
@@ -78,8 +90,14 @@ def find_source(source: Target, folder: Path = Path()) -> Source:
     if system_path(text):
         raise InputError(f"{text} is a system, but a component is needed here")
     if (folder / text).exists():
-        raise InputError(f"{text} is not a component's name, a Chrono .json file or a .py file")
+        raise InputError(f"{text} is not a component's name, a Chrono .json file, a .tir file or a .py file")
     raise InputError(unknown("there is no file, component or system", text, [*components(), *systems()]))
+
+
+def _is_chrono_tyre(path: Path) -> bool:
+    from tierod.loading.chrono import read_json
+
+    return read_json(path).get("Type") == "Tire"
 
 
 def system_path(target: Target) -> Path | None:

@@ -1,0 +1,93 @@
+"""A .tir file or Chrono's tyre file as the values of a tyre's parameters: `--set vehicle.tyre=FILE`."""
+
+import json
+import os
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path, PureWindowsPath
+from typing import Any
+
+from tierod.errors import InputError, warn
+from tierod.loading.catalogue import components
+from tierod.loading.chrono import read_json
+from tierod.loading.sources import Source
+from tierod.loading.tir import Entry, read_tir
+from tierod.loading.tyre_values import tyre_values
+from tierod.model.variable import Variable
+from tierod.ssp.wires import StartValue
+
+MARK = "PCX1"  # Whatever has this parameter is a Magic Formula.
+
+_TEMPLATES = ("Pac02Tire", "PacejkaTire", "MFTire")
+_FILE_KEYS = ("TIR Specification File", "Pacejka Parameter File")
+_CHRONO_KEYS = {"NOMINAL_WHEEL_LOAD": "FNOMIN", "INFLATION_PRESSURE": "IP", "NOMINAL_INFLATION_PRESSURE": "IP_NOM"}
+
+
+def read_tyre(path: Path) -> list[StartValue]:
+    """By the names that `Tyre` has. Only Chrono's file gives the masses."""
+    values = list(_chrono_tyre(path)) if path.suffix.lower() == ".json" else tyre_values(read_tir(path), path)
+    Source(components()["Tyre"], "Tyre", values).model()  # It refuses what is out of range, with its line.
+    return values
+
+
+def file_values(start: StartValue, variables: Mapping[str, Variable], prefix: str) -> Iterator[StartValue]:
+    """`tyre` means `tyre_1` and all its fellows, or a component that is a tyre itself."""
+    tyres = [name.removesuffix(MARK) for name in variables if name == MARK or name.endswith(f"_{MARK}")]
+    meant = [tyre for tyre in tyres if re.fullmatch(re.escape(start.name) + r"(_\d+)*_", tyre or "tyre_")]
+    if not meant:
+        known = ", ".join(prefix + (tyre.rstrip("_") or "tyre") for tyre in tyres)
+        raise InputError(f"'{prefix}{start.name}' takes no tyre file" + (f"; these do: {known}" if known else ""))
+    values = read_tyre(Path(start.value))
+    for tyre in meant:
+        yield from (replace(each, name=tyre + each.name) for each in values if tyre + each.name in variables)
+    if meant == [""] and "speed" in variables:
+        yield next(replace(each, name="speed") for each in values if each.name == "nominal_speed")
+
+
+def _chrono_tyre(path: Path) -> Iterator[StartValue]:
+    content = read_json(path)
+    if (template := content.get("Template")) not in _TEMPLATES:
+        raise InputError(
+            f"{path} has the template {json.dumps(template)[:60]}, which is no Magic Formula 5.2, 6.1 or 6.2:"
+            f" give a .tir file, or one of {', '.join(_TEMPLATES)}"
+        )
+    if key := next((key for key in _FILE_KEYS if key in content), None):
+        file = _linked_file(path, key, content[key])
+        yield from tyre_values(read_tir(file), file)
+    else:
+        yield from tyre_values(list(_entries(content, path)), path)
+    match content.get("Mass"), content.get("Inertia"):
+        case int() | float() as mass, [int() | float() as diametral, int() | float() as spin, int() | float()]:
+            yield StartValue("mass", mass, f'{path}, "Mass"')
+            yield StartValue("inertia", spin, f'{path}, "Inertia"')
+            yield StartValue("diametral_inertia", diametral, f'{path}, "Inertia"')
+        case _:
+            raise InputError(f'{path} must have a number as its "Mass", and a list of three as its "Inertia"')
+
+
+def _linked_file(path: Path, key: str, name: Any) -> Path:
+    """Its name counts from Chrono's data folder, which lies above."""
+    if not isinstance(name, str) or not name.isprintable():
+        raise InputError(f'{path}, "{key}" must be the name of a file')
+    relative = Path(PureWindowsPath(name).as_posix())
+    for folder in path.resolve().parents:
+        if os.path.isfile(folder / relative):  # noqa: PTH113 - Path.is_file raises for a name that is too long.
+            return folder / relative
+    if not os.path.isfile(beside := path.parent / relative.name):  # noqa: PTH113
+        raise InputError(f'{path}, "{key}": {name[:200]} is in no folder above this file')
+    if len(relative.parts) > 1:
+        warn(f'{path}, "{key}": {name} is in no folder above this file, so {beside} is taken')
+    return beside
+
+
+def _entries(content: Mapping[str, Any], path: Path) -> Iterator[Entry]:
+    """The sections of a .tir file as objects, whose keys may be spelled as words."""
+
+    def spelled(words: str) -> str:
+        return words.upper().replace(" ", "_")
+
+    for section, values in content.items():
+        for key, value in values.items() if isinstance(values, dict) and section != "Visualization" else ():
+            name = _CHRONO_KEYS.get(spelled(key), spelled(key))
+            yield Entry(spelled(section), name, json.dumps(value), f'{path}, "{section}" > "{key}"')
