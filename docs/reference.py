@@ -13,6 +13,7 @@ KINDS = {
     "parameter": "Parameter",
     "calculatedParameter": "Calculated",
 }
+REPEATED = re.compile(r"tyre_\d_|suspension_[2-8]_|(steered_by|beam|form|degree|maps_bar)_[2-8]")
 METHODS = {
     "Result": ["load", "save", "plot", "to_frame", "to_pandas"],
     "Simulation": ["set", "release", "get", "advance", "run", "save", "restore", "reset", "close"],
@@ -30,6 +31,7 @@ def row(variable):
 def section(name):
     found = tierod.info(name)
     variables = [each for kind in KINDS for each in found["options"] + found["variables"] if each["causality"] == kind]
+    variables = [each for each in variables if not REPEATED.match(each["name"])]
     heading = "| Name | Kind | Unit | Default | Range | Meaning |\n|---|---|---|---|---|---|"
     return "\n".join([f"## {name}\n\n{found['description']}\n", heading, *map(row, variables)])
 
@@ -37,6 +39,7 @@ def section(name):
 def components():
     names = sorted(tierod.list()["components"])
     about = "Each with its default options. `tierod info NAME --set OPTION=VALUE` shows what other options give."
+    about += " A vehicle's options and suspension are listed for axle 1. Its `tyre_1_` onwards are as in `Tyre`."
     index = " · ".join(f"[{name}](#{name.lower()})" for name in names)
     return "\n\n".join(["<!-- Written by reference.py -->\n# Components", about, index, *map(section, names)]) + "\n"
 

@@ -66,7 +66,7 @@ class SteerByWireActuator(Component):
 
     _last_reading: float = state(lambda self: self.reading, "m", "What the sensor read before it stuck")
 
-    position_loop = part(
+    position_loop: PositionController = part(
         PositionController,
         when=POSITION,
         radius="reducer.radius",
@@ -78,14 +78,14 @@ class SteerByWireActuator(Component):
         motor_speed="motor.speed",
         motor_torque="current_loop.estimated_torque",
     )
-    observer = part(
+    observer: LoadObserver = part(
         LoadObserver,
         when=DIRECT,
         inertia=lambda self: self.inertia,
         motor_speed="motor.speed",
         motor_torque="current_loop.estimated_torque",
     )
-    current_loop = part(
+    current_loop: CurrentController = part(
         CurrentController,
         **{name: f"motor.{name}" for name in (*MACHINE, "current_d", "current_q", "speed")},
         **sized(CurrentController, max_current=150),
@@ -97,7 +97,7 @@ class SteerByWireActuator(Component):
         supply_voltage=supply_voltage,
         torque_loss=torque_loss,
     )
-    motor = part(
+    motor: Pmsm = part(
         Pmsm,
         **sized(
             Pmsm,
@@ -114,7 +114,7 @@ class SteerByWireActuator(Component):
         voltage_q="current_loop.voltage_q",
         load_torque="reducer.load_torque",
     )
-    reducer = part(
+    reducer: Reducer = part(
         Reducer,
         **sized(Reducer, stiffness=6e7, damping=15e3),
         drive=drive,
@@ -126,7 +126,7 @@ class SteerByWireActuator(Component):
         link_speed="rack.link_speed",
         temperature=temperature,
     )
-    rack = part(
+    rack: Rack = part(
         Rack,
         **sized(Rack, mass=15, wheel_mass=400, friction=700, damping=6000, max_travel=0.1),
         initial_travel=initial_travel,

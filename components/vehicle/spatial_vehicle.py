@@ -1,6 +1,7 @@
 """A vehicle in space: its states, and how they advance."""
 
 from collections.abc import Iterator
+from operator import sub
 from typing import Any, Self
 
 from tierod.model import (
@@ -27,9 +28,11 @@ from .spatial_wheel import Motion
 
 AXLES = SpatialChassis.axles
 WHEELS = (AXLES, Side)
+INPUT_RATES = "_link_speed", "_road_speed", "_wheel_acceleration"
 ZERO = Vector(0, 0, 0)
 
 COMPLIANCE_TIME = 0.01  # s; the lag of compliance steer.
+RATE_LAG = 5e-4  # s; of the inputs' rates. A jump within a very short step would else strike the next step too hard.
 OVERTURNED = 1.05  # rad
 MOST_TRAVEL = 1.0  # m
 
@@ -64,6 +67,10 @@ class SpatialVehicle(SpatialChassis):
     _carcass: tuple[Wheels, ...] = state(0.0, "N", "A tyre's deflection times its stiffness", size=(*WHEELS, 2))
     _twist: Wheels = state(0.0, "rad", "A tyre's elastic twist", size=WHEELS)
     _compliance_steer: Wheels = state(0.0, "rad", "Steer from a wheel's loads", size=WHEELS)
+
+    _link_speed: tuple[float, ...] = state(0.0, "m/s", "Rate of link_travel", size=lambda self: self.links)
+    _road_speed: Wheels = state(0.0, "m/s", "Rate of road_height", size=WHEELS)
+    _wheel_acceleration: Wheels = state(0.0, "rad/s2", "Rate of wheel_speed", size=WHEELS)
 
     # The forces are worked out once in a step. What they give is kept, for the outputs and for the next step.
     _acceleration: Vector = state(ZERO, "m/s2", "Rate of velocity")
@@ -115,6 +122,10 @@ class SpatialVehicle(SpatialChassis):
         """The inputs whose rates matter."""
         return InputRates(self.link_travel, self.road_height, self.wheel_speed)
 
+    @property
+    def input_rates(self) -> InputRates:
+        return InputRates(self._link_speed, self._road_speed, self._wheel_acceleration)
+
     def braked_or(self, braked: Pairs, free: Pairs) -> Pairs:
         axles = zip(self.braked, braked, free, strict=True)
         return [[where(*choice) for choice in zip(*axle, strict=True)] for axle in axles]
@@ -129,12 +140,17 @@ class SpatialVehicle(SpatialChassis):
 
         foreseen = halfway.after(self.accelerations, h / 2)
         foreseen = foreseen._replace(spin=self.braked_or(end.wheel_speed, foreseen.spin))
-        input_rates = InputRates(*combine(lambda first, last: (last - first) * (1 / h), self.imposed, end.imposed))
-        dynamics = Dynamics(Motion(end, pose, foreseen, input_rates, self.deflections, h))
+        dynamics = Dynamics(Motion(end, pose, foreseen, self.input_rates_at(end, h), self.deflections, h))
 
         speeds = halfway.after(dynamics.accelerations, h / 2)
         speeds = speeds._replace(spin=self.braked_or(end.wheel_speed, speeds.spin))
         return _states(pose, speeds, self.deflected(dynamics, h / (h + COMPLIANCE_TIME))) | _results(dynamics)
+
+    def input_rates_at(self, end: Self, h: float) -> InputRates:
+        def lagged(rate: float, first: float, last: float) -> float:
+            return flush_to_zero((RATE_LAG * rate + (last - first)) * (1 / (RATE_LAG + h)))
+
+        return InputRates(*combine(lagged, self.input_rates, self.imposed, end.imposed))
 
     def deflected(self, dynamics: Dynamics, share: float) -> Deflections:
         """Compliance steer goes this share of the way to its lasting value."""
@@ -146,15 +162,13 @@ class SpatialVehicle(SpatialChassis):
         )
 
     def approach_equilibrium(self) -> States:
-        at_rest = InputRates(*combine(lambda _: 0.0, self.imposed))
-        dynamics = Dynamics(Motion(self, self.pose, self.speeds, at_rest, self.deflections, None))
+        dynamics = Dynamics(Motion(self, self.pose, self.speeds, self.input_rates, self.deflections, None))
         speeds = self.speeds._replace(spin=better_spin(dynamics))
         return _states(better_pose(dynamics), speeds, self.deflected(dynamics, CAUTION / 2)) | _results(dynamics)
 
     def equivalent(self, rate: Rate) -> States:
         speeds = self.speeds._replace(spin=self.braked_or(self.wheel_speed, self.spin))
-        input_rates = InputRates(*combine(rate, self.imposed))
-        dynamics = Dynamics(Motion(self, self.pose, speeds, input_rates, self.deflections, 0.0))
+        dynamics = Dynamics(Motion(self, self.pose, speeds, self.input_rates, self.deflections, 0.0))
         lasting = dynamics.each_wheel(lambda wheel: wheel.compliance_steer)
         rates = _states(
             Pose(self.velocity, dynamics.angle_rates, self.travel_speed),
@@ -165,11 +179,10 @@ class SpatialVehicle(SpatialChassis):
                 combine(lambda now, due: (due - now) / COMPLIANCE_TIME, self._compliance_steer, lasting),
             ),
         )
-        moving = {name: combine(lambda now, due: rate(now) - due, getattr(self, name), rates[name]) for name in rates}
-        results = _results(dynamics)
-        return moving | {
-            name: combine(lambda now, due: now - due, getattr(self, name), results[name]) for name in results
-        }
+        lagging = combine(lambda now, given: (rate(given) - now) / RATE_LAG, self.input_rates, self.imposed)
+        rates |= dict(zip(INPUT_RATES, lagging, strict=True))
+        equations = {name: combine(sub, getattr(self, name), value) for name, value in _results(dynamics).items()}
+        return equations | {name: combine(sub, combine(rate, getattr(self, name)), rates[name]) for name in rates}
 
     def requirements(self) -> Iterator[Requirement]:
         yield from standing(self.axle_position)
@@ -193,4 +206,5 @@ def _states(pose: Pose, speeds: Speeds, deflections: Deflections) -> dict[str, A
 
 def _results(dynamics: Dynamics) -> dict[str, Any]:
     names = "_acceleration", "_angular_acceleration", "_travel_acceleration", "_spin_acceleration"
-    return {**dict(zip(names, dynamics.accelerations, strict=True)), **dynamics.readings}
+    kept = zip((*names, *INPUT_RATES), (*dynamics.accelerations, *dynamics.motion.input_rates), strict=True)
+    return {**dict(kept), **dynamics.readings}

@@ -8,7 +8,16 @@ from tierod.model.variable import Variable
 
 MAX_RUN = 10_000.0  # s, to the operating point.
 ROAD_SPEED = 20.0  # m/s
-COMMANDS = ("steering", "handwheel_angle", "*_demand", "steer_1*", "front_steer", "voltage_q", "braking")
+COMMANDS = (
+    "steering",
+    "handwheel_angle",
+    "*_demand",
+    "steer_1*",
+    "front_steer",
+    "link_travel_1",
+    "voltage_q",
+    "braking",
+)
 
 
 def commands(inputs: Collection[str]) -> list[str]:
