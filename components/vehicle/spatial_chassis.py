@@ -28,9 +28,9 @@ class SpatialChassis(Component):
     )
     degree: tuple[int, ...] = option((4,) * MOST_AXLES, "Degree of the maps of axle {}", minimum=1, maximum=12)
     maps_bar: tuple[bool, ...] = option((False,) * MOST_AXLES, "Whether the anti-roll bar of axle {} has a map")
-    spring_points: int = option(2, "Rows of each spring's table", minimum=2, maximum=200)
-    damper_points: int = option(3, "Rows of each damper's table", minimum=2, maximum=200)
-    stop_points: int = option(4, "Rows of each table of stops", minimum=2, maximum=200)
+    spring_points: tuple[int, ...] = option((2,) * MOST_AXLES, "Rows for the spring of axle {}", minimum=2, maximum=200)
+    damper_points: tuple[int, ...] = option((3,) * MOST_AXLES, "Rows for the damper of axle {}", minimum=2, maximum=200)
+    stop_points: tuple[int, ...] = option((4,) * MOST_AXLES, "Rows for the stops of axle {}", minimum=2, maximum=200)
 
     sprung_mass: float = parameter(defaults.sprung_mass, "kg", "Mass of the body", above=0)
     height: float = parameter(car_or_truck(0.57, 1.2), "m", "Height of the body's centre of mass")
@@ -75,9 +75,9 @@ class SpatialChassis(Component):
         form=lambda self, axle: self.form[axle],
         degree=lambda self, axle: self.degree[axle],
         maps_bar=lambda self, axle: self.maps_bar[axle],
-        spring_points=spring_points,
-        damper_points=damper_points,
-        stop_points=stop_points,
+        spring_points=lambda self, axle: self.spring_points[axle],
+        damper_points=lambda self, axle: self.damper_points[axle],
+        stop_points=lambda self, axle: self.stop_points[axle],
         **defaults.SUSPENSION,
     )
     tyre: Sequence[TyreModel] = part(MagicFormula, size=axles, **defaults.TYRE)

@@ -33,15 +33,15 @@ def _spring(vehicle: Any, axle: int) -> list[float]:
     """It carries the body at the design position."""
     front, rear = CAR_POSITIONS
     mass = _by_axle(CAR_MASS * rear / (rear - front), CAR_MASS * front / (front - rear), TRUCK_AXLE_MASS)(vehicle, axle)
-    return spring_curve(vehicle.spring_points, mass * GRAVITY / 2, _by_axle(28e3, 25e3, 260e3)(vehicle, axle))
+    return spring_curve(vehicle.spring_points[axle], mass * GRAVITY / 2, _by_axle(28e3, 25e3, 260e3)(vehicle, axle))
 
 
 def _damper(vehicle: Any, axle: int) -> list[float]:
-    return damper_curve(vehicle.damper_points, *_by_axle((1700, 3000), (1400, 2500), (12e3, 20e3))(vehicle, axle))
+    return damper_curve(vehicle.damper_points[axle], *_by_axle((1700, 3000), (1400, 2500), (12e3, 20e3))(vehicle, axle))
 
 
 def _stop(vehicle: Any, axle: int) -> list[float]:
-    return stop_curve(vehicle.stop_points, 0.08, _by_axle(3e5, 3e5, 3e6)(vehicle, axle))
+    return stop_curve(vehicle.stop_points[axle], 0.08, _by_axle(3e5, 3e5, 3e6)(vehicle, axle))
 
 
 SUSPENSION: dict[str, Any] = {

@@ -22,7 +22,11 @@ def drawn(variable, random):
 def violent(variable, random):
     if variable.type != "Real":
         return drawn(variable, random)
-    top = -1 if re.match(r"road_height|link_travel_\d", variable.name) else {"N": 5, "N.m": 2, "V": 2}.get(variable.unit, 1.5)
+    top = (
+        -1
+        if re.match(r"road_height|link_travel_\d", variable.name)
+        else {"N": 5, "N.m": 2, "V": 2}.get(variable.unit, 1.5)
+    )
     return np.clip(random.choice([-1, 0, 1]) * 10 ** random.uniform(-3, top), variable.range.low, variable.range.high)
 
 
