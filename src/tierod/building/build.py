@@ -77,7 +77,7 @@ def build(
 
 def _model(source: AnyTarget, settings: Sequence[StartValue], without: Sequence[str]) -> Model:
     with workspace() as folder:
-        if design := open_design(source, folder):
+        if design := open_design(source, folder, settings):
             return system_source(design, settings, without).model()[0]
     assert not isinstance(source, Design)
     if without:

@@ -16,7 +16,7 @@ from tierod.loading.design import Design
 from tierod.loading.loader import Loader
 from tierod.loading.replacement import Replace
 from tierod.loading.request import Request
-from tierod.loading.sources import identifier, system_path
+from tierod.loading.sources import identifier, is_vehicle_file, system_path
 from tierod.network.network import Network
 
 
@@ -34,14 +34,14 @@ def pack(
     """Write a system and its FMUs as one SSP file.
 
     Args:
-        system: A system's name, its .ssd file or folder, or a `System`.
+        system: A system's name, its .ssd file or folder, a Chrono vehicle file, or a `System`.
         output: The .ssp file to write (default: the system's name, in the folder fmus).
 
     Returns:
         The file.
     """
     request = Request.of(locals(), target=system)
-    if not (isinstance(system, Design) or system_path(system)):
+    if not (isinstance(system, Design) or system_path(system) or is_vehicle_file(system)):
         raise InputError(unknown("there is no .ssd file, .ssp file or system", str(system), systems()))
     files.check_destination(output, ".ssp")
     with workspace() as folder:

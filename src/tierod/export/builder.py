@@ -49,7 +49,7 @@ class Builder:
         if (origin := _origin(model)) is None:
             return make()
         choices = origin, model.name, model.options, sorted(model.starts.items()), model.exposed, self
-        return cached(digest(_our_code(), compiler.identity(), repr(choices)), make)
+        return cached(digest(our_code(), compiler.identity(), repr(choices)), make)
 
 
 def _origin(model: Model) -> str | None:
@@ -60,7 +60,7 @@ def _origin(model: Model) -> str | None:
 
 
 @cache
-def _our_code() -> str:
+def our_code() -> str:
     folders = [compiler.package_folder(name) for name in ("tierod", "tierod.components")]
     sources = (
         file for folder in folders for pattern in ("*.py", "*.c", "*.jinja") for file in sorted(folder.rglob(pattern))

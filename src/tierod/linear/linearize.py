@@ -51,7 +51,7 @@ def linearize(
     files.check_destination(report, ".html")
     settings, inputs, outputs = given(set, request.parameters), listed(input), listed(response)
     with workspace() as folder:
-        if design := open_design(target, folder):
+        if design := open_design(target, folder, settings):
             _check_sources(design)
             # Only a setting of the steering or the braking is worth building the system's FMUs for.
             if {start.name.rpartition(".")[2] for start in settings} & (READS["steering"] | READS["braking"]):

@@ -1,18 +1,19 @@
-"""Chrono::Vehicle's JSON files for steering gears and brakes."""
+"""Chrono::Vehicle's JSON files, and those of steering gears and brakes as start values."""
 
 import json
 import math
+import os
 import re
 from collections.abc import Iterator, Mapping
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
-import json5
-
 from tierod import files
-from tierod.errors import InputError, unknown
+from tierod.errors import InputError, unknown, warn
+from tierod.export.builder import our_code
 from tierod.loading.chrono_templates import TEMPLATES, Entry
 from tierod.ssp.wires import StartValue
+from tierod.toolchain.cache import cached, digest
 
 MAX_BYTES = 256 * 2**10
 MAX_BRACKETS = 500
@@ -36,7 +37,17 @@ def read_chrono(path: Path) -> tuple[str, list[StartValue]]:
 
 
 def read_json(path: Path) -> dict[str, Any]:
+    """Parsing takes long, and a vehicle has a dozen files, so the cache keeps each as plain JSON."""
     raw = files.read(path, MAX_BYTES)
+    content: dict[str, Any] = json.loads(
+        cached(digest(our_code(), raw), lambda: json.dumps(_parse(raw, path)).encode())
+    )
+    return content
+
+
+def _parse(raw: bytes, path: Path) -> dict[str, Any]:
+    import json5
+
     # Only comments and names hold anything but ASCII, so a wrong guess at the encoding changes no value.
     text = raw.decode(json.detect_encoding(raw), errors="replace")
     if text.count("[") + text.count("{") > MAX_BRACKETS:
@@ -51,6 +62,21 @@ def read_json(path: Path) -> dict[str, Any]:
     if not isinstance(content, dict):
         raise InputError(f"{path} must hold one object, in braces")
     return content
+
+
+def linked_file(path: Path, place: str, name: Any) -> Path:
+    """A file that `path` names at `place`. Its name counts from Chrono's data folder, which lies above."""
+    if not isinstance(name, str) or not name.isprintable():
+        raise InputError(f"{place} must be the name of a file")
+    relative = Path(PureWindowsPath(name).as_posix())
+    for folder in path.resolve().parents:
+        if os.path.isfile(folder / relative):  # noqa: PTH113 - Path.is_file raises for a name that is too long.
+            return folder / relative
+    if not os.path.isfile(beside := path.parent / relative.name):  # noqa: PTH113
+        raise InputError(f"{place}: {name[:200]} is in no folder above this file")
+    if len(relative.parts) > 1:
+        warn(f"{place}: {name} is in no folder above this file, so {beside} is taken")
+    return beside
 
 
 def _entries(content: Mapping[str, Any], within: str, known: set[str], path: Path) -> Iterator[tuple[str, Any]]:

@@ -1,6 +1,6 @@
 """A system's structure, and where each of its components comes from."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 from functools import cache
@@ -12,7 +12,7 @@ from tierod import files
 from tierod.errors import InputError, unknown, warn
 from tierod.loading.catalogue import systems
 from tierod.loading.settings import is_data_file
-from tierod.loading.sources import Source, Target, find_source, identifier, system_path
+from tierod.loading.sources import Source, Target, find_source, identifier, is_vehicle_file, system_path
 from tierod.loading.toml import read_toml
 from tierod.ssp.document import FMU_TYPE, Component, Location, Structure
 from tierod.ssp.flatten import FlatSystem
@@ -34,10 +34,14 @@ class Design:
 AnyTarget = Target | Design
 
 
-def open_design(target: AnyTarget, workspace: Path) -> Design | None:
+def open_design(target: AnyTarget, workspace: Path, settings: Sequence[StartValue] = ()) -> Design | None:
     """Nothing if the target is no system."""
     if isinstance(target, Design):
         return target
+    if is_vehicle_file(target):
+        from tierod.loading.vehicle_system import VehicleSystem
+
+        return VehicleSystem(Path(str(target)), [setting.name for setting in settings])
     path = system_path(target)
     if path and str(target) in systems():
         return _shipped(path)

@@ -9,10 +9,10 @@ from tierod import files
 from tierod.arguments import File, Files, Settings
 from tierod.command import command
 from tierod.files import workspace
-from tierod.loading.design import AnyTarget, Design
+from tierod.loading.design import AnyTarget, Design, open_design
 from tierod.loading.loader import Loader, fmu_path
 from tierod.loading.settings import given
-from tierod.loading.sources import find_source, system_path
+from tierod.loading.sources import find_source, is_vehicle_file, system_path
 from tierod.model.layout import options_of
 from tierod.model.model import Model
 from tierod.model.variable import Variable
@@ -40,6 +40,8 @@ def info(target: AnyTarget, *, set: Settings = None, parameters: Files = None, o
     files.check_destination(output, ".ssv")
     settings = given(set, parameters)
     with workspace() as folder:
+        if is_vehicle_file(target):
+            target = open_design(target, folder, settings) or target
         is_system = isinstance(target, Design) or system_path(target)
         is_fmu = not isinstance(target, Design) and fmu_path(target)
         loader = Loader(folder)

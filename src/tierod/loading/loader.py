@@ -74,7 +74,7 @@ class Loader:
     def load(
         self, target: AnyTarget, settings: Sequence[StartValue], replaced: Mapping[str, Replacement] | None = None
     ) -> Network:
-        if design := open_design(target, self.folder):
+        if design := open_design(target, self.folder, settings):
             return self._system(design, settings, replaced or {})
         assert not isinstance(target, Design)
         if replaced:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -80,7 +81,9 @@ def find_source(source: Target, folder: Path = Path()) -> Source:
         from tierod.loading.user_file import load_component
 
         return find_source(load_component(folder / match[1], match[2] or ""))
-    if text.lower().endswith(".tir") or (text.lower().endswith(".json") and _is_chrono_tyre(folder / text)):
+    if is_vehicle_file(folder / text):
+        raise InputError(f"{text} is a system, but a component is needed here")
+    if text.lower().endswith(".tir") or _chrono_entry(folder / text, "Type") == "Tire":
         return Source(components()["Tyre"], "Tyre", [StartValue("tyre", folder / text, text)])
     if text.lower().endswith(".json"):
         from tierod.loading.chrono import read_chrono
@@ -94,10 +97,16 @@ def find_source(source: Target, folder: Path = Path()) -> Source:
     raise InputError(unknown("there is no file, component or system", text, [*components(), *systems()]))
 
 
-def _is_chrono_tyre(path: Path) -> bool:
+def _chrono_entry(path: Path, key: str) -> Any:
+    if path.suffix.lower() != ".json" or path.is_dir():
+        return None
     from tierod.loading.chrono import read_json
 
-    return read_json(path).get("Type") == "Tire"
+    return read_json(path).get(key)
+
+
+def is_vehicle_file(target: object) -> bool:
+    return isinstance(target, str | PathLike) and _chrono_entry(Path(target), "Template") == "WheeledVehicle"
 
 
 def system_path(target: Target) -> Path | None:

@@ -1,16 +1,15 @@
 """A .tir file or Chrono's tyre file as the values of a tyre's parameters: `--set vehicle.tyre=FILE`."""
 
 import json
-import os
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 from typing import Any
 
-from tierod.errors import InputError, warn
+from tierod.errors import InputError
 from tierod.loading.catalogue import components
-from tierod.loading.chrono import read_json
+from tierod.loading.chrono import linked_file, read_json
 from tierod.loading.sources import Source
 from tierod.loading.tir import Entry, read_tir
 from tierod.loading.tyre_values import tyre_values
@@ -53,7 +52,7 @@ def _chrono_tyre(path: Path) -> Iterator[StartValue]:
             f" give a .tir file, or one of {', '.join(_TEMPLATES)}"
         )
     if key := next((key for key in _FILE_KEYS if key in content), None):
-        file = _linked_file(path, key, content[key])
+        file = linked_file(path, f'{path}, "{key}"', content[key])
         yield from tyre_values(read_tir(file), file)
     else:
         yield from tyre_values(list(_entries(content, path)), path)
@@ -64,21 +63,6 @@ def _chrono_tyre(path: Path) -> Iterator[StartValue]:
             yield StartValue("diametral_inertia", diametral, f'{path}, "Inertia"')
         case _:
             raise InputError(f'{path} must have a number as its "Mass", and a list of three as its "Inertia"')
-
-
-def _linked_file(path: Path, key: str, name: Any) -> Path:
-    """Its name counts from Chrono's data folder, which lies above."""
-    if not isinstance(name, str) or not name.isprintable():
-        raise InputError(f'{path}, "{key}" must be the name of a file')
-    relative = Path(PureWindowsPath(name).as_posix())
-    for folder in path.resolve().parents:
-        if os.path.isfile(folder / relative):  # noqa: PTH113 - Path.is_file raises for a name that is too long.
-            return folder / relative
-    if not os.path.isfile(beside := path.parent / relative.name):  # noqa: PTH113
-        raise InputError(f'{path}, "{key}": {name[:200]} is in no folder above this file')
-    if len(relative.parts) > 1:
-        warn(f'{path}, "{key}": {name} is in no folder above this file, so {beside} is taken')
-    return beside
 
 
 def _entries(content: Mapping[str, Any], path: Path) -> Iterator[Entry]:

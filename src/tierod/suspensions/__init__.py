@@ -1,0 +1,1 @@
+"""From hardpoints or a K&C table to the maps of an axle."""
