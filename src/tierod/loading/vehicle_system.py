@@ -92,7 +92,7 @@ class VehicleSystem(Design):
         if not sets_tyre_values and any(
             "Tire Input File" not in self.vehicle.axles[number - 1] for number in self.bare
         ):
-            yield "it names no tyre, so tierod's own is sized to each axle's load: give yours with --set vehicle.tyre=FILE"
+            yield "it names no tyre, so tierod's own is sized to the loads; --set vehicle.tyre=FILE gives yours"
         yield from self.vehicle.solved["notes"]
 
     def _signals(self) -> Iterator[tuple[str, str, str]]:

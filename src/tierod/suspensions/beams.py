@@ -4,6 +4,8 @@ from tierod.suspensions.axle import Axle
 from tierod.suspensions.entries import Section
 from tierod.suspensions.mechanism import CHASSIS, Mark, X, Y, Z
 
+_TRIANGLE = "Location Axle", "Location Chassis"
+
 
 def leaf_spring(axle: Axle, file: Section) -> None:
     tube = _guided_tube(axle, file)
@@ -66,9 +68,10 @@ def _guided_tube(axle: Axle, file: Section) -> int:
 
 def _tube_on_three_links(axle: Axle, file: Section) -> int:
     tube, triangle, link = _tube(axle, file), file["Triangular Link"], file["Longitudinal Link"]
-    apex = Mark(tube, sum(side.point(triangle, "Location Axle") for side in axle.sides) / 2)
-    base = sum(side.point(triangle, "Location Chassis") for side in axle.sides) / 2
-    axle.sides[0].weigh(triangle, apex, Mark(CHASSIS, base))
+    left, right = axle.sides
+    tip, base = ((left.point(triangle, key) + right.point(triangle, key)) / 2 for key in _TRIANGLE)
+    apex = Mark(tube, tip)
+    left.weigh(triangle, apex, Mark(CHASSIS, base))
     for side in axle.sides:
         axle.mechanism.rod(Mark(CHASSIS, base + side.sign * Y / 2), apex)  # Two such rods hinge about y.
         side.rod(link, side.mark(CHASSIS, link, "Chassis"), side.mark(tube, link, "Axle"))

@@ -57,7 +57,8 @@ def shortfalls(rig: Rig, maps: Maps) -> Iterator[str]:
     if maps.error > 1e-4:
         yield f"the maps miss the linkage by up to {maps.error * 1e3:.2g} mm or mrad"
     if rig.link and (ends := maps.settings["link_range"]) != sorted(rig.link(end).travel for end in (-1.0, 1.0)):
-        yield f"the linkage nears a dead point, so the wheels steer only for link_travel from {ends[0]:.3g} to {ends[1]:.3g} m"
+        followed = f"from {ends[0]:.3g} to {ends[1]:.3g} m"
+        yield f"the linkage nears a dead point, so the wheels follow link_travel only {followed}"
 
 
 def _chassis(file: Section) -> Inertia:

@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tierod.arrays import Array
 
@@ -40,11 +41,11 @@ class Poses:
     rotations: Array  # Position, body, 3, 3.
     shifts: Array  # Position, body, 3.
 
-    def __getitem__(self, positions: Sequence[int] | Array) -> "Poses":
+    def __getitem__(self, positions: list[int]) -> "Poses":
         return Poses(self.rotations[positions], self.shifts[positions])
 
     @property
-    def assembled(self) -> Array:
+    def assembled(self) -> NDArray[np.bool_]:
         return np.asarray(np.isfinite(self.shifts).all(axis=(1, 2)))
 
     @staticmethod

@@ -51,7 +51,7 @@ class Rig:
             raise InputError(
                 f"{self.axle.file.place}: the linkage locks within {LEAST_TRAVEL:g} m of its design position"
             )
-        return Bounce(travels[reached], poses[reached])
+        return Bounce(travels[reached], poses[reached.tolist()])
 
     def lifted(self, travels: Array) -> Poses:
         poses = self.solver.design[[0] * len(travels)]
@@ -124,7 +124,8 @@ class Rig:
             for name, span in (("Shock", left.damper), ("Spring", left.spring))
         )
         if in_spring.values.any():
-            ratio = abs(np.divide(*(self.at(travel, np.gradient(stroke)) for stroke in self.strokes)))
+            spring_step, damper_step = (self.at(travel, np.gradient(stroke)) for stroke in self.strokes)
+            ratio = abs(spring_step / damper_step)
             own += Curve(in_spring.points / ratio, in_spring.values * ratio)
         return (own + level(0, FAST)).simplified()
 
@@ -190,14 +191,15 @@ class Rig:
     def _grid(self, ends: Array, lock: Array) -> tuple[Array, Array, Poses]:
         """Chebyshev's points, which crowd where a polynomial strays most."""
 
-        def nodes(low: float, high: float, count: int) -> Array:
+        def nodes(ends: Array, count: int) -> Array:
+            low, high = ends
             return np.asarray(low + (high - low) * (1 - np.cos(np.linspace(0, np.pi, count))) / 2)
 
         if self.axle.is_beam:
-            travels = np.array(list(product(nodes(*ends, 9 if self.link else 13), repeat=2)))
+            travels = np.array(list(product(nodes(ends, 9 if self.link else 13), repeat=2)))
         else:
-            travels = np.repeat(nodes(*ends, 21), 2).reshape(-1, 2)
-        steering = nodes(*lock, 13).round(12) if self.link else np.zeros(1)
+            travels = np.repeat(nodes(ends, 21), 2).reshape(-1, 2)
+        steering = nodes(lock, 13).round(12) if self.link else np.zeros(1)
         poses = Poses.joined(self.steered(travels, steering.tolist()))
         return np.tile(travels, (len(steering), 1)), np.repeat(steering, len(travels)), poses
 
