@@ -44,9 +44,16 @@ def test_a_result_has_its_units_figures_and_provenance(name):
     assert made["parameters"]["wheels.full_travel"] == 0.0645
 
 
-@pytest.mark.parametrize("name", ["car", "truck"])
-def test_a_copied_system_runs_as_it_did(name, caplog):
-    assert_gives(f"{name}.csv", STORED / name)
+@pytest.mark.parametrize(("name", "settings"), [("car", {"vehicle.damped_speed": 1e30}), ("truck", {})])
+def test_a_copied_system_runs_as_it_did(name, settings, caplog):
+    assert_gives(f"{name}.csv", STORED / name, set=settings)
+    assert not caplog.records
+
+
+def test_a_copied_car_differs_only_by_the_lag_of_its_side_force(caplog):
+    result, stored = tierod.run(STORED / "car", interval=0.1), columns("car.csv")
+    assert result["yaw_rate"] == pytest.approx(stored["yaw_rate"], abs=0.02 * max(stored["yaw_rate"]))
+    assert result["vehicle.speed"] == pytest.approx(stored["vehicle.speed"], abs=1e-3)
     assert not caplog.records
 
 

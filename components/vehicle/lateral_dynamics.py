@@ -21,9 +21,9 @@ from tierod.model import (
     where,
 )
 
+from ..tyres.saturating import saturation
 from .axles import Axles
 from .chassis import GRAVITY, Chassis, car_or_truck
-from .tyre import saturation
 
 REST = 1e-6  # m/s
 SATURATING = {"tyres": "saturating"}

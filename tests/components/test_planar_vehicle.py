@@ -17,7 +17,7 @@ def test_agrees_with_the_linear_model_at_small_slip(axles, speed):
     linear = Driven("LateralDynamics", axles=axles).start(speed=speed).run(2e-3, steer_1=steer)
     planar = (
         Driven("PlanarVehicle", axles=axles)
-        .start(initial_speed=speed)
+        .start(initial_speed=speed, relaxation_length=0.03)  # The linear model's tyres do not lag.
         .run(2e-3, steer_1_left=steer, steer_1_right=steer)
     )
     for name in ("yaw_rate", "lateral_acceleration", "sideslip", "axle_force_1", "y"):

@@ -1,10 +1,11 @@
 """A tyre as a damped spring between the rim and the road, which rolling relaxes and sliding limits."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 from tierod.model import exponential_step, maximum, sqrt, where
 
-Pair = tuple[float, float]  # Along the wheel, and to its left.
+from .patch import Pair
 
 SLIDING = 1.5  # The spring's force over the grip, at which the whole patch slides.
 
@@ -16,37 +17,42 @@ def saturation(demand: float, grip: float) -> float:
 
 
 @dataclass(frozen=True)
-class Tyre:
+class SaturatingPatch:
     """In steady rolling at small slip, force = slip stiffness * slip velocity / rolling speed."""
 
     stiffness: float
-    damping: float
+    damping: Pair
     slip_stiffness: Pair
     grip: float
     rolling_speed: float
     slip_velocity: Pair  # Of the road, relative to the rim where they meet.
-    deflection: Pair
+    carcass: Pair  # Its deflection.
+
+    aligning_moment = 0.0
+
+    def with_carcass(self, carcass: Pair) -> Self:
+        return replace(self, carcass=carcass)
 
     @property
     def relaxation(self) -> list[float]:
         return [abs(self.rolling_speed) * (self.stiffness / maximum(each, 1.0)) for each in self.slip_stiffness]
 
     @property
-    def deflection_rate(self) -> list[float]:
-        parts = zip(self.deflection, self.slip_velocity, self.relaxation, strict=True)
+    def carcass_rate(self) -> list[float]:
+        parts = zip(self.carcass, self.slip_velocity, self.relaxation, strict=True)
         return [velocity - rate * z for z, velocity, rate in parts]
 
     @property
     def force(self) -> Pair:
         """Both directions share the grip."""
-        parts = zip(self.deflection, self.deflection_rate, strict=True)
-        x, y = (self.stiffness * z + self.damping * rate for z, rate in parts)
+        parts = zip(self.carcass, self.carcass_rate, self.damping, strict=True)
+        x, y = (self.stiffness * z + damping * rate for z, rate, damping in parts)
         share = saturation(sqrt(x * x + y * y), self.grip)
         return x * share, y * share
 
-    def deflected(self, start: Pair, h: float) -> Pair:
+    def advanced(self, h: float) -> Pair:
         """The deflection after h, from z' = slip velocity - relaxation * z."""
-        parts = zip(start, self.slip_velocity, self.relaxation, strict=True)
+        parts = zip(self.carcass, self.slip_velocity, self.relaxation, strict=True)
         x, y = (exponential_step(z, velocity * h, rate * h) for z, velocity, rate in parts)
         size, limit = sqrt(x * x + y * y), SLIDING * self.grip / self.stiffness
         share = where(size > limit, limit / size, 1.0)
