@@ -51,7 +51,7 @@ def steered_car(gear, speed):
     system.add("manoeuvre", "Manoeuvre", amplitude=0.05 if speed else 0.3, start_time=0.1)
     system.add("gear", gear)
     parked = {f"braked_2_{side}": not speed for side in ("left", "right")}
-    system.add("vehicle", built("SpatialVehicle"), initial_speed=speed, hold_speed=bool(speed), **parked)
+    system.add("vehicle", built("SpatialVehicle", initial_speed=speed, hold_speed=bool(speed), **parked))
     if gear == "SteerByWireActuator":
         system.connect("manoeuvre.steering", "gear.travel_demand", factor=0.07)
     else:
