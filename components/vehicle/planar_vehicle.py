@@ -27,6 +27,7 @@ from tierod.model import (
 )
 
 from ..tyres.magic_formula import MagicFormula
+from ..tyres.model import TyreModel
 from ..tyres.patch import DAMPED_SPEED, Contact, Patch
 from ..tyres.saturating import SaturatingPatch
 from .axles import Axles, Side, Wheels
@@ -65,7 +66,7 @@ class PlanarVehicle(Chassis):
     damped_speed: float = parameter(
         DAMPED_SPEED, "m/s", "Rolling speed at which the sideways damping has faded out", above=0, when=SATURATING
     )
-    tyre = part(MagicFormula, size=Axles.axles, when=MEASURED)
+    tyre: Sequence[TyreModel] = part(MagicFormula, size=Axles.axles, when=MEASURED)
     relaxation_scale: float = parameter(1.0, "1", "Scale of the relaxation lengths", minimum=0, when=MEASURED)
     rolling_resistance_scale: float = parameter(1.0, "1", "Scale of the rolling resistance", minimum=0, when=MEASURED)
     friction_scale: tuple[float, ...] = parameter(1.0, "1", "Scale of axle {}'s grip", size=Axles.axles, minimum=0)

@@ -33,24 +33,13 @@ def sweep(rig: Rig, speed: float) -> Outcome:
     return result, _of_responses(rig, result, partial(figures.sweep, frequencies=frequencies))
 
 
-def steady_circle(rig: Rig, speed: float) -> Outcome:
-    # The wheelbase that a vehicle with any steering has in effect shows at a crawl.
-    crawl = rig.probe(12, speed=1, amplitude=0.1, rise_time=1)
-    steer, (crawling, yaw_rate) = rig.front_steer(crawl), rig.of_vehicle(crawl, "speed", "yaw_rate")
-    wheelbase = steer[-1] * crawling[0] / yaw_rate[-1]
-    result = rig.test(rig.course("start_time") + rig.course("rise_time"))
-    speeds, acceleration, sideslip = rig.of_vehicle(result, "speed", "lateral_acceleration", "sideslip")
-    found = figures.steady_circle(rig.front_steer(result), speeds, acceleration, sideslip, wheelbase)
-    return result, {**found, "wheelbase": Figure(wheelbase, "m")}
-
-
 def weave(rig: Rig, speed: float) -> Outcome:
     handwheels = find_parts(rig.network, "handwheel_torque") or [rig.part("a handwheel", "handwheel_torque")]
     start, period = rig.course("start_time"), 1 / rig.course("frequency")
     result = rig.test(start + 4.25 * period)
     cycles = result.time >= start + 1.25 * period
     torque = np.sum([rig.read(result, part, "handwheel_torque") for part in handwheels], axis=0)
-    return result, figures.weave(_handwheel_angle(rig, result)[cycles], torque[cycles])
+    return result, figures.weave(rig.handwheel_angle(result)[cycles], torque[cycles])
 
 
 def double_lane_change(rig: Rig, speed: float) -> Outcome:
@@ -59,7 +48,7 @@ def double_lane_change(rig: Rig, speed: float) -> Outcome:
     (acceleration,) = rig.of_vehicle(step, "lateral_acceleration")
     lag = float(np.trapezoid(1 - acceleration / acceleration[-1], step.time)) - TRIAL_RAMP / 2
     tuning = {"curvature_gain": acceleration[-1] / speed**2 / amplitude, "lead_time": max(lag, 0)}
-    run_up, width = 30.0, 0.25 + rig.part("a track", "track").value("track")
+    run_up, width = 30.0, 0.25 + rig.track
     first, second, third = ((lane.right + lane.left) / 2 for lane in figures.lanes(width))
     x = np.arange(-run_up, 150.0, 1.5)
     y = first + (second - first) * _eased((x - 12) / 36) + (third - second) * _eased((x - 66) / 33)
@@ -74,7 +63,7 @@ def double_lane_change(rig: Rig, speed: float) -> Outcome:
 def sine_with_dwell(rig: Rig, speed: float) -> Outcome:
     result = rig.test(round(rig.course("start_time") + 1 / rig.course("frequency") + rig.course("dwell") + 3, 1))
     yaw_rate, y = rig.of_vehicle(result, "yaw_rate", "y")
-    return result, figures.sine_with_dwell(result.time, _handwheel_angle(rig, result), yaw_rate, y)
+    return result, figures.sine_with_dwell(result.time, rig.handwheel_angle(result), yaw_rate, y)
 
 
 def braking(rig: Rig, speed: float) -> Outcome:
@@ -110,15 +99,11 @@ def _time_to_cover(rig: Rig, distance: float, speed: float) -> float:
 
 def _of_responses(rig: Rig, result: Result, evaluate: Callable[..., Figures]) -> Figures:
     """Gains are for each radian of the handwheel."""
-    angle, found = _handwheel_angle(rig, result), Figures()
+    angle, found = rig.handwheel_angle(result), Figures()
     for name, unit in _RESPONSES.items():
         of_response = evaluate(result.time, angle, rig.read(result, rig.vehicle, name), unit)
         found |= {f"{name}_{key}": figure for key, figure in of_response.items()}
     return found
-
-
-def _handwheel_angle(rig: Rig, result: Result) -> Array:
-    return rig.read(result, rig.driver, "steering") * rig.handwheel_lock
 
 
 def _eased(share: Array) -> Array:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from tierod.errors import InputError, unknown
-from tierod.manoeuvres import evaluations
+from tierod.manoeuvres import circle, evaluations
 from tierod.manoeuvres.evaluations import Outcome
 from tierod.manoeuvres.rig import Rig, Values
 from tierod.network.driver import reaching_only, shape_of, unread
@@ -38,9 +38,13 @@ class Procedure:
     def set_up(self, rig: Rig) -> None:
         """Give the rig all the values that need no trial run, and refuse what does not suit the test."""
         if "brake_command" in self.course and not (rig.coasts and rig.driver.feeds("braking")):
-            raise InputError(f"this test needs brakes on a PlanarVehicle, which {rig.network.name} does not have")
+            raise InputError(
+                f"this test needs brakes on a PlanarVehicle or a SpatialVehicle, which {rig.network.name} does not have"
+            )
         if self.coasts:
-            rig.part("free coasting on tyres that saturate, as PlanarVehicle has", "friction_1_left")
+            rig.part(
+                "free coasting on tyres that saturate, as PlanarVehicle and SpatialVehicle have", "friction_1_left"
+            )
         for axle in range(1, len(rig.vehicle.numbered("axle_position")) + 1):
             rig.conditions |= rig.vehicle.starts({f"friction_{axle}_{side}": mu for side, mu in self.friction.items()})
         starts = rig.at_speed(rig.speed(self.speed), hold=not self.coasts)
@@ -112,10 +116,20 @@ PROCEDURES = {
             "steady_circle",
             "Steady circle after ISO 4138",
             "a rise over {rise_time:g} s to " + _STEERING,
-            evaluations.steady_circle,
+            circle.steady_circle,
             speed=80 * KMH,
             course={"shape": "step", "start_time": 0, "rise_time": 40},
             acceleration=4,
+        ),
+        Procedure(
+            "steady_circle_to_limit",
+            "Steady circle to the limit after ISO 4138",
+            "a rise over {rise_time:g} s to " + _STEERING,
+            circle.steady_circle,
+            speed=80 * KMH,
+            course={"shape": "step", "start_time": 0, "rise_time": 120},
+            acceleration=2,
+            factor=12,
         ),
         Procedure(
             "weave",

@@ -71,11 +71,28 @@ class Rig:
         starts = self.driver.starts(steady) | self.vehicle.starts({"initial_speed": speed})
         if hold or self.vehicle.has("hold_speed"):
             starts |= self.vehicle.starts({"hold_speed": hold})
-        feeds = (self.vehicle.feed(name) for name in self.vehicle.variables if name.startswith("wheel_speed"))
-        for brake in (Part(self.network, link.source.element) for link in feeds if link and link.source.element):
-            if "initial_speed" in brake.variables:
-                starts |= brake.starts({"initial_speed": speed / self.vehicle.value("wheel_radius")})
+        return starts | self._rolling_brakes(speed)
+
+    def _rolling_brakes(self, speed: float) -> dict[Port, Any]:
+        """A tyre's rolling radius depends on its load, so a brake that follows the vehicle knows better."""
+        starts, following = dict[Port, Any](), {link.target for link in self.network.followers.links}
+        for name in self.vehicle.variables:
+            link = self.vehicle.feed(name) if name.startswith("wheel_speed_") else None
+            if not (link and link.source.element):
+                continue
+            brake, axle = Part(self.network, link.source.element), name.split("_")[2]
+            radius = "wheel_radius" if "wheel_radius" in self.vehicle.variables else f"tyre_{axle}_radius"
+            if "initial_speed" in brake.variables and (
+                radius == "wheel_radius" or brake.port("initial_speed") not in following
+            ):
+                starts |= brake.starts({"initial_speed": speed / self.vehicle.value(radius)})
         return starts
+
+    @property
+    def track(self) -> float:
+        if "suspension_1_track" in self.vehicle.variables:
+            return float(self.vehicle.value("suspension_1_track"))
+        return float(self.part("a track", "track").value("track"))
 
     @property
     def handwheel_lock(self) -> float:
@@ -108,8 +125,13 @@ class Rig:
     def of_vehicle(self, result: Result, *names: str) -> list[Array]:
         return [self.read(result, self.vehicle, name) for name in names]
 
+    def handwheel_angle(self, result: Result) -> Array:
+        return self.read(result, self.driver, "steering") * self.handwheel_lock
+
     def front_steer(self, result: Result) -> Array:
-        names = [name for name in ("steer_1", "steer_1_left", "steer_1_right") if self.vehicle.feed(name)]
+        """The mean of the wheels' angles, which the vehicle is either given or works out."""
+        angles = filter(self.vehicle.has, ("steer_1", "steer_1_left", "steer_1_right"))
+        names = [name for name in angles if self.vehicle.feed(name) or self.vehicle.link(name).source.element]
         if not names:
             raise InputError(f"this test needs something to steer the first axle of {self.vehicle.name}")
         return np.asarray(np.mean(self.of_vehicle(result, *names), axis=0))

@@ -22,20 +22,33 @@ def steady_circle(
     sideslip: ArrayLike,
     wheelbase: float,
     between: tuple[float, float] = (1.0, 3.0),
+    *,
+    roll: ArrayLike | None = None,
+    handwheel: ArrayLike | None = None,
+    steering_ratio: float | None = None,
 ) -> dict[str, Figure]:
     """After ISO 4138, for slowly rising steer or speed: slopes over the lateral accelerations `between`.
 
     `steer` is the angle of the front wheels. The sideslip gradient depends on the method: at constant speed it includes
     the geometric part. Rows at standstill give the offset of the lateral acceleration.
+
+    The `handwheel`'s angle over the `steering_ratio` gives the understeer that the driver meets, which includes what
+    the steering and the suspension yield.
     """
     steer, speed, acceleration, sideslip = checked(steer, speed, lateral_acceleration, sideslip)
     if (standing := np.abs(speed) < STANDING).any():
         acceleration = acceleration - np.median(acceleration[standing])
-    beyond_geometry = steer - wheelbase * acceleration / np.maximum(np.abs(speed), STANDING) ** 2
+    geometric = wheelbase * acceleration / np.maximum(np.abs(speed), STANDING) ** 2
+    angles = {"understeer_gradient": steer - geometric, "sideslip_gradient": sideslip}
+    if handwheel is not None:
+        if not steering_ratio:
+            raise InputError("the understeer at the handwheel needs the steering_ratio")
+        angles["handwheel_understeer_gradient"] = checked(handwheel, steer)[0] / steering_ratio - geometric
+    if roll is not None:
+        angles["roll_gradient"] = checked(roll, steer)[0]
     # Noise in the acceleration would flatten the slopes.
-    acceleration, beyond_geometry, sideslip = (
-        moving_mean(signal, max(len(signal) // 100, 1)) for signal in (acceleration, beyond_geometry, sideslip)
-    )
+    count = max(len(acceleration) // 100, 1)
+    acceleration = moving_mean(acceleration, count)
     low, high = between
     turns = ((low <= way * acceleration) & (way * acceleration <= high) for way in (1, -1))
     sides = [rows for rows in turns if rows.sum() >= 3 and np.ptp(acceleration[rows]) >= (high - low) / 10]
@@ -49,7 +62,7 @@ def steady_circle(
         )
         return Figure(x @ y / (x @ x), "rad/(m/s2)")
 
-    return {"understeer_gradient": gradient(beyond_geometry), "sideslip_gradient": gradient(sideslip)}
+    return {name: gradient(moving_mean(angle, count)) for name, angle in angles.items()}
 
 
 def weave(angle: ArrayLike, torque: ArrayLike) -> dict[str, Figure]:
