@@ -63,9 +63,22 @@ def _gradient(default: float, unit: str, meaning: str, **traits: Any) -> Any:
     return parameter(default, unit, meaning, when={"form": "gradients"} | traits.pop("when", {}), **traits)
 
 
-def _map(unit: str, meaning: str, **when: Any) -> Any:
-    size = 2, lambda self: len(powers(self.variable_count, self.degree))
-    return parameter(0.0, unit, f"Map of {meaning}: side and term {{}}", size=size, when={"form": "maps", **when})
+def following_degree(degree: int, beam: bool) -> int:
+    """On a steered axle, most maps follow the steer angle. That holds the sharp bends, so they need fewer terms."""
+    return min(degree, 5 if beam else 6)
+
+
+def _bend(travel: str, **when: Any) -> Any:
+    meaning = f"Nearness of a dead point to the {travel}: side and end {{}}"
+    return parameter(0.0, "1", meaning, size=(2, 2), minimum=0, maximum=MOST_BEND, when=_MAPS | when)
+
+
+def _map(unit: str, meaning: str, follows: bool = True, **when: Any) -> Any:
+    def terms(self: "Kinematics") -> int:
+        degree = following_degree(self.degree, self.beam) if follows and self.steered else self.degree
+        return len(powers(self.variable_count, degree))
+
+    return parameter(0.0, unit, f"Map of {meaning}: side and term {{}}", size=(2, terms), when=_MAPS | when)
 
 
 _STEERED, _BEAM, _MAPS = {"steered": True}, {"beam": True}, {"form": "maps"}
@@ -103,28 +116,23 @@ class Kinematics(Component):
     travel_range: tuple[float, float] = parameter(
         (-0.1, 0.1), "m", "End {} of the travel that the maps cover", increasing=True, when=_MAPS
     )
-    travel_bend: tuple[float, float] = parameter(
-        (0.0, 0.0), "1", "Nearness of a dead point to end {} of the travel", minimum=0, maximum=MOST_BEND, when=_MAPS
-    )
+    travel_bend = _bend("range of travel")
     link_range: tuple[float, float] = parameter(
         (-0.1, 0.1), "m", "End {} of the link travel that the maps cover", increasing=True, when=_MAPS | _STEERED
     )
-    link_bend: tuple[float, float] = parameter(
-        (0.0, 0.0), "1", "Nearness of a dead point to end {} of the link travel", minimum=0, maximum=MOST_BEND,
-        when=_MAPS | _STEERED,
-    )  # fmt: skip
+    link_bend = _bend("range of link travel", steered=True)
     x_map = _map("m", "the wheel centre's x")
     y_map = _map("m", "the wheel centre's y")
-    steer_map = _map("rad", "steer")
+    steer_map = _map("rad", "steer", follows=False)
     inclination_map = _map("rad", "inclination")
     windup_map = _map("rad", "wind-up")
     spring_map = _map("m", "the spring's compression, less the travel")
     damper_map = _map("m", "the damper's compression, less the travel")
-    bar_map = _map("m", "the anti-roll bar's end, less the travel", maps_bar=True)
+    bar_map = _map("m", "the anti-roll bar's end, less the travel", follows=False, maps_bar=True)
 
     @property
     def variable_count(self) -> int:
-        """A map's variables are the wheel's own travel, on a beam the other wheel's, and if steered the link's."""
+        """A map's variables are the wheel's own travel, on a beam the other wheel's, and one for the steering."""
         return 1 + (1 if self.beam else 0) + (1 if self.steered else 0)
 
     def placements(self, left: float, right: float, link: float) -> tuple[Placement, Placement]:
@@ -183,24 +191,31 @@ class Kinematics(Component):
 
     def _from_maps(self, side: int, own: float, other: float, link: float) -> Carrier:
         """Beyond their range the maps level off, while the spring, the damper and the bar go on as the wheel does."""
-        variables = [_variable(own, self.travel_range, self.travel_bend)]
+        row = 0 if side == 1 else 1
+        variables = [_variable(own, self.travel_range, self.travel_bend[row])]
         if self.beam:
-            variables.append(_variable(other, self.travel_range, self.travel_bend))
+            variables.append(_variable(other, self.travel_range, self.travel_bend[row]))
         if self.steered:
-            variables.append(_variable(link, self.link_range, self.link_bend))
+            variables.append(_variable(link, self.link_range, self.link_bend[row]))
 
-        def value(coefficients: Sequence[Sequence[float]]) -> float:
-            return polynomial(iter(coefficients[0 if side == 1 else 1]), variables, self.degree)
+        def value(coefficients: Sequence[Sequence[float]], at: Sequence[float], degree: int) -> float:
+            return polynomial(iter(coefficients[row]), at, degree)
 
+        def following(coefficients: Sequence[Sequence[float]]) -> float:
+            if not self.steered:
+                return value(coefficients, variables, self.degree)
+            return value(coefficients, [*variables[:-1], steer], following_degree(self.degree, self.beam))
+
+        steer = value(self.steer_map, variables, self.degree)
         return Carrier(
-            x=value(self.x_map),
-            y=value(self.y_map),
-            steer=value(self.steer_map),
-            inclination=value(self.inclination_map),
-            windup=value(self.windup_map),
-            spring=own + value(self.spring_map),
-            damper=own + value(self.damper_map),
-            bar=own + value(self.bar_map) if self.maps_bar else own,
+            x=following(self.x_map),
+            y=following(self.y_map),
+            steer=steer,
+            inclination=following(self.inclination_map),
+            windup=following(self.windup_map),
+            spring=own + following(self.spring_map),
+            damper=own + following(self.damper_map),
+            bar=own + value(self.bar_map, variables, self.degree) if self.maps_bar else own,
         )
 
 

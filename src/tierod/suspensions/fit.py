@@ -1,20 +1,21 @@
 """Fits an axle's maps to samples of its motion."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from tierod.arrays import Array
-from tierod.components.vehicle.kinematics import MOST_BEND, bent, powers
+from tierod.components.vehicle.kinematics import MOST_BEND, bent, following_degree, powers
 
-TOLERANCE = 7e-5  # m or rad, at the samples; this leaves room for 1e-4 between them.
+TOLERANCE = 8e-5  # m or rad, at the samples; this leaves room for 1e-4 between them.
 BENDS = 0.0, 0.3, 0.5, 0.65, 0.77, 0.85, 0.9, MOST_BEND
-HIGHEST_DEGREE = {1: 10, 2: 9, 3: 7}  # By the number of variables.
+HIGHEST_DEGREE = 10
 TRIAL_DEGREE = 4  # At which the bends are chosen.
 STROKES = "spring", "damper", "bar"  # Their maps leave out the wheel's own travel.
+LEADING = "steer", "bar"  # Maps of the link's travel. The others are maps of the steer angle.
 
 
 @dataclass(frozen=True)
@@ -26,133 +27,153 @@ class Samples:
     link: Array | None
     values: Mapping[str, Array]  # By the names of a Carrier's fields.
 
-    @property
-    def table(self) -> Array:
-        return np.transpose([value - (self.own if name in STROKES else 0) for name, value in self.values.items()])
+    def target(self, name: str) -> Array:
+        return self.values[name] - (self.own if name in STROKES else 0)
+
+
+class Scale(NamedTuple):
+    """How one wheel's travels become the variables of its polynomials."""
+
+    travel_range: list[float]
+    link_range: list[float]
+    bends: list[float]  # At both ends of the travel, then of the link's.
+
+    def variables(self, at: Samples) -> list[Array]:
+        travel, link = (self.travel_range, self.bends[:2]), (self.link_range, self.bends[2:])
+        return [
+            bent(np.interp(column, ends, (-1, 1)), below, above, np.sqrt)
+            for column, (ends, (below, above)) in ((at.own, travel), (at.other, travel), (at.link, link))
+            if column is not None
+        ]
+
+
+class Polynomial(NamedTuple):
+    coefficients: Array
+    errors: Array  # At the samples.
+    surprise: float  # The mean squared error at a sample that is left out of the fit.
 
 
 @dataclass(frozen=True)
 class Maps:
-    sides: Sequence[Samples]
+    sides: Sequence[Samples]  # Left and right, here and below.
+    scales: Sequence[Scale]
+    polynomials: Sequence[Mapping[str, Polynomial]]
     degree: int
-    bends: tuple[float, ...]  # At both ends of the travel, then of the link's.
-    coefficients: Sequence[Array] = ()  # By side, term and quantity.
-    errors: Sequence[Array] = ()  # By side, sample and quantity.
+
+    @property
+    def errors(self) -> Array:
+        """The largest at each sample, first those of the left wheel."""
+        return np.concatenate([np.abs([fit.errors for fit in side.values()]).max(axis=0) for side in self.polynomials])
 
     @property
     def error(self) -> float:
-        return max(float(np.abs(errors).max()) for errors in self.errors)
+        return float(self.errors.max())
+
+    @property
+    def surprise(self) -> float:
+        return sum(fit.surprise for side in self.polynomials for fit in side.values())
 
     @property
     def settings(self) -> dict[str, Any]:
         """The options and parameters of Kinematics."""
-        left, (travel_range, link_range) = self.sides[0], _ranges(self.sides)
+        left, (travel_range, link_range, _) = self.sides[0], self.scales[0]
         found = {"form": "maps", "degree": self.degree, "beam": left.other is not None}
-        found |= {"maps_bar": "bar" in left.values, "travel_range": travel_range, "travel_bend": list(self.bends[:2])}
+        found |= {"maps_bar": "bar" in left.values, "toe": 0.0, "camber": 0.0}
+        found |= {"travel_range": travel_range, "travel_bend": [scale.bends[:2] for scale in self.scales]}
         if link_range:
-            found |= {"link_range": link_range, "link_bend": list(self.bends[2:])}
-        for column, name in enumerate(left.values):
-            found[f"{name}_map"] = [side[:, column].tolist() for side in self.coefficients]
+            found |= {"link_range": link_range, "link_bend": [scale.bends[2:] for scale in self.scales]}
+        for name in left.values:
+            found[f"{name}_map"] = [side[name].coefficients.tolist() for side in self.polynomials]
         return found
 
 
-def fit_maps(sides: Sequence[Samples], *, noisy: bool = False) -> Maps:
-    """Those of the lowest degree that holds the tolerance, or else the best. `noisy` samples are not followed further
-    than they predict each other."""
-    variables = 1 + (sides[0].other is not None) + (sides[0].link is not None)
-    bends, best, least = _best_bends(sides), None, np.inf
-    for degree in range(1, HIGHEST_DEGREE[variables] + 1):
-        maps, surprise = _least_squares(sides, degree, bends)
-        if not noisy and TOLERANCE < maps.error < 3 * TOLERANCE:
-            maps = _levelled(maps)
-        if maps.error <= TOLERANCE:
-            return maps
-        if best is None or not noisy or surprise < 0.9 * least:
-            best, least = maps, surprise
-    assert best
-    return best
+def fit_maps(sides: Sequence[Samples], *, measured: bool = False) -> Maps:
+    """Those of the lowest degree that holds the tolerance, or else the nearest.
+
+    Samples that were `measured` are followed only as far as they predict each other, and not into their noise.
+    """
+    travel_range = _ends([column for side in sides for column in (side.own, side.other)])
+    scales, tried = [_best_scale(side, travel_range, _ends([side.link for side in sides])) for side in sides], []
+    for degree in range(1, HIGHEST_DEGREE + 1):
+        fits = [_fit_side(side, scale, degree, not measured) for side, scale in zip(sides, scales, strict=True)]
+        tried.append(Maps(sides, scales, fits, degree))
+        if tried[-1].error <= TOLERANCE:
+            return tried[-1]
+    misses = [maps.surprise if measured else maps.error for maps in tried]
+    return next(maps for maps, miss in zip(tried, misses, strict=True) if miss <= 1.1 * min(misses))
 
 
-def _ranges(sides: Sequence[Samples]) -> tuple[list[float], list[float]]:
-    def ends(columns: list[Array | None]) -> list[float]:
-        given = [column for column in columns if column is not None]
-        return [float(pick(np.concatenate(given))) for pick in (np.min, np.max)] if given else []
-
-    travels = [column for side in sides for column in (side.own, side.other)]
-    return ends(travels), ends([side.link for side in sides])
+def _ends(columns: list[Array | None]) -> list[float]:
+    given = [column for column in columns if column is not None]
+    return [float(pick(np.concatenate(given))) for pick in (np.min, np.max)] if given else []
 
 
-def _terms(sides: Sequence[Samples], degree: int, bends: Sequence[float]) -> Iterator[Array]:
-    """For each side, the value of each term at each sample."""
-    travel_range, link_range = _ranges(sides)
-    for side in sides:
-        given = (side.own, travel_range, bends[:2]), (side.other, travel_range, bends[:2])
-        variables = [
-            bent(np.interp(column, ends, (-1, 1)), *bend, root=np.sqrt)
-            for column, ends, bend in (*given, (side.link, link_range, bends[2:]))
-            if column is not None
-        ]
-        exponents = np.transpose(powers(len(variables), degree))
-        factors = [
-            np.vander(x, degree + 1, increasing=True)[:, row] for x, row in zip(variables, exponents, strict=True)
-        ]
-        yield np.prod(factors, axis=0)
+def _terms(variables: Sequence[Array], degree: int) -> Array:
+    """By sample and term."""
+    exponents = zip(variables, np.transpose(powers(len(variables), degree)), strict=True)
+    return np.asarray(np.prod([np.vander(x, degree + 1, increasing=True)[:, row] for x, row in exponents], axis=0))
 
 
-def _least_squares(sides: Sequence[Samples], degree: int, bends: tuple[float, ...]) -> tuple[Maps, float]:
-    """Also gives the mean squared error at a sample that is left out of the fit."""
-    coefficients, errors, surprise = [], [], 0.0
-    for side, terms in zip(sides, _terms(sides, degree, bends), strict=True):
-        used, basis = _determined(terms, powers(1 + (side.other is not None) + (side.link is not None), degree))
-        found, table = np.zeros((terms.shape[1], len(side.values))), side.table
-        found[used] = np.linalg.solve(basis.T @ terms[:, used], basis.T @ table)
-        coefficients.append(found)
-        errors.append(terms @ found - table)
-        freedom = np.maximum(1 - (basis**2).sum(axis=1), 1e-9)
-        surprise += float(((errors[-1] / freedom[:, None]) ** 2).mean())
-    return Maps(sides, degree, bends, coefficients, errors), surprise
+def _fit_side(side: Samples, scale: Scale, degree: int, levels: bool) -> dict[str, Polynomial]:
+    variables = scale.variables(side)
+
+    def fitted(names: list[str], at: list[Array], degree: int) -> dict[str, Polynomial]:
+        terms, used = _terms(at, degree), _determined(variables, degree)
+        return dict(zip(names, _least_squares(terms, used, [side.target(name) for name in names], levels), strict=True))
+
+    if side.link is None:
+        return fitted(list(side.values), variables, degree)
+    leading = fitted([name for name in side.values if name in LEADING], variables, degree)
+    steer = side.target("steer") + leading["steer"].errors
+    others = [name for name in side.values if name not in LEADING]
+    return leading | fitted(others, [*variables[:-1], steer], following_degree(degree, side.other is not None))
 
 
-def _determined(terms: Array, exponents: Sequence[tuple[int, ...]]) -> tuple[list[int], Array]:
-    """The terms that the samples tell from all lower ones, and an orthonormal basis of them.
+def _determined(variables: Sequence[Array], degree: int) -> list[int]:
+    """The terms that the samples tell from all lower ones.
 
     A rig that sweeps travel and steering one after the other says nothing of their products, which so stay zero.
     """
-    used: list[int] = []
-    basis = np.empty(terms.shape[::-1])
+    terms, exponents = _terms(variables, degree), powers(len(variables), degree)
+    used, basis = list[int](), np.empty(terms.shape[::-1])
     for index in sorted(range(len(exponents)), key=lambda index: (sum(exponents[index]), -max(exponents[index]))):
         rest, known = terms[:, index], basis[: len(used)]
         for _ in range(2):  # The second pass removes the rounding of the first.
             rest = rest - known @ rest @ known
-        if np.linalg.norm(rest) > 1e-3 / 2 ** sum(exponents[index]) * np.linalg.norm(terms[:, index]):
+        if np.linalg.norm(rest) > 0.05 / 2 ** sum(exponents[index]) * np.linalg.norm(terms[:, index]):
             basis[len(used)] = rest / np.linalg.norm(rest)
             used.append(index)
-    return used, basis[: len(used)].T
+    return used
 
 
-def _best_bends(sides: Sequence[Samples]) -> tuple[float, ...]:
+def _least_squares(terms: Array, used: list[int], targets: Sequence[Array], levels: bool) -> list[Polynomial]:
+    inverse, fits = np.linalg.pinv(terms[:, used], 1e-11), []
+    freedom = np.maximum(1 - (terms[:, used] * inverse.T).sum(axis=1), 1e-9)
+    for target in targets:
+        coefficients = np.zeros(terms.shape[1])
+        coefficients[used] = inverse @ target
+        errors, weights = terms @ coefficients - target, np.ones(len(target))
+        # Lawson's weights lower the largest error, which often saves a degree.
+        for _ in range(4):
+            if levels and TOLERANCE < np.abs(errors).max() < 2.5 * TOLERANCE:
+                weights *= np.sqrt(np.abs(errors) + TOLERANCE / 10)
+                coefficients[used] -= np.linalg.lstsq(terms[:, used] * weights[:, None], errors * weights)[0]
+                errors = terms @ coefficients - target
+        fits.append(Polynomial(coefficients, errors, float(np.mean((errors / freedom) ** 2))))
+    return fits
+
+
+def _best_scale(side: Samples, travel_range: list[float], link_range: list[float]) -> Scale:
+    """Tries the bends at one end after the other, twice over. A bend must gain enough to be more than chance."""
+
     def squared_error(bends: list[float]) -> float:
-        pairs = zip(_terms(sides, TRIAL_DEGREE, bends), tables, strict=True)
-        return sum(float(((terms @ np.linalg.lstsq(terms, table)[0] - table) ** 2).sum()) for terms, table in pairs)
+        terms = _terms(Scale(travel_range, link_range, bends).variables(side), TRIAL_DEGREE)
+        return float(((terms @ np.linalg.lstsq(terms, table)[0] - table) ** 2).sum())
 
-    tables, bends = [side.table for side in sides], [0.0] * (2 if sides[0].link is None else 4)
+    table, bends = np.transpose([side.target(name) for name in side.values]), [0.0] * 4
     least = squared_error(bends)
-    for _, end, bend in product(range(2), range(len(bends)), BENDS):
+    for _, end, bend in product(range(2), range(4 if link_range else 2), BENDS):
         trial = [*bends[:end], bend, *bends[end + 1 :]]
         if least > TOLERANCE**2 and (error := squared_error(trial)) < 0.95 * least:
             bends, least = trial, error
-    return tuple(bends)
-
-
-def _levelled(maps: Maps) -> Maps:
-    """Lawson's weights lower the largest error, which often saves a degree."""
-    coefficients, errors = [side.copy() for side in maps.coefficients], [side.copy() for side in maps.errors]
-    for side, terms in enumerate(_terms(maps.sides, maps.degree, maps.bends)):
-        for column in np.flatnonzero(np.abs(errors[side]).max(axis=0) > TOLERANCE):
-            error, weights = errors[side][:, column], np.ones(len(terms))
-            for _ in range(4):
-                weights *= np.sqrt(np.abs(error) + TOLERANCE / 10)
-                change = np.linalg.lstsq(terms * weights[:, None], error * weights)[0]
-                coefficients[side][:, column] -= change
-                error -= terms @ change
-    return Maps(maps.sides, maps.degree, maps.bends, coefficients, errors)
+    return Scale(travel_range, link_range, bends)

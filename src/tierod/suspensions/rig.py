@@ -10,7 +10,7 @@ import numpy as np
 from tierod.arrays import Array
 from tierod.errors import InputError
 from tierod.suspensions.axle import Axle, Mass, Side
-from tierod.suspensions.fit import TOLERANCE, Maps, Samples, fit_maps
+from tierod.suspensions.fit import Maps, Samples, fit_maps
 from tierod.suspensions.forces import FAST, Curve, damping_force, elastic_force, level
 from tierod.suspensions.links import STILL, Link
 from tierod.suspensions.mechanism import Poses, Solver, Span
@@ -19,7 +19,8 @@ FARTHEST_TRAVEL, TRAVEL_STEP = 0.4, 0.005  # m
 USUAL_TRAVEL, LEAST_TRAVEL = 0.1, 0.03  # m, each way.
 HIGHEST_LOAD = 3.0  # In static loads; the maps reach from a wheel that hangs free to one that carries this.
 CLEARANCE = 0.93  # The share of the way to a dead point that the maps cover.
-SHRINKING = 0.9
+SHRINKING = 0.85
+WORST_ERROR = 1e-3  # m or rad; up to this, a map that covers the travel is better than a closer one that does not.
 
 
 @dataclass(frozen=True)
@@ -157,35 +158,28 @@ class Rig:
         return ends[0], ends[1]
 
     def maps(self, static: float, lock: tuple[float, float]) -> Maps:
-        """Over the whole travel, but for an end at which the linkage comes so near a dead point that no map follows."""
-        ends = self._whole_travel(static) - static
-        least = np.minimum(np.abs(ends), LEAST_TRAVEL) * (-1, 1)
-        commands = np.array(lock)
+        """Over the whole travel and lock, less what lies so near a dead point that no map follows it."""
+        reach, commands = self._whole_travel(static) - static, np.array(lock)
         while True:
-            travels, steering, poses = self._grid(static + ends, commands)
-            maps = fit_maps(self._samples(travels, steering, poses)) if poses.assembled.all() else None
-            if maps and (
-                maps.error <= (2e-3 if self.axle.is_beam else TOLERANCE) or (np.abs(ends) <= np.abs(least)).all()
-            ):
-                return maps
-            errors = np.abs(maps.errors).max(axis=(0, 2)) if maps else ~poses.assembled
-            worst = errors >= 0.999 * errors.max()
-            # Of the two ends, the one to which the worst samples lie nearest.
-            nearness = [((travels[worst] - static) / end).max(axis=1).mean() for end in ends]
-            end = int(np.argmax(np.where(np.abs(ends) > np.abs(least), nearness, -np.inf)))
-            if abs(ends[end]) > abs(least[end]):
-                ends[end] *= SHRINKING
+            travels, steering, poses = self._grid(static + reach, commands)
+            worst, can_shrink = ~poses.assembled, np.abs(reach) > LEAST_TRAVEL
+            if not worst.any():
+                maps = fit_maps(self._samples(travels, steering, poses))
+                if maps.error <= WORST_ERROR or not can_shrink.any():
+                    return maps
+                worst = maps.errors.reshape(2, -1).max(axis=0) >= 0.999 * maps.error
+            if can_shrink.any():
+                nearness = [((travels[worst] - static) / end).max(axis=1).mean() for end in reach]
+                reach[np.argmax(np.where(can_shrink, nearness, -np.inf))] *= SHRINKING
             elif np.abs(commands).max() > 0.1:
                 commands *= SHRINKING
             else:
-                raise InputError(
-                    f"{self.axle.file.place}: the linkage locks within {LEAST_TRAVEL:g} m of its ride height"
-                )
+                raise InputError(f"{self.axle.file.place}: the linkage locks at its ride height")
 
     def _whole_travel(self, static: float) -> Array:
         travels, forces = self.bounce.travels, np.maximum.accumulate(self.wheel_force.values)
         free, loaded = np.interp([0, HIGHEST_LOAD * self.wheel_force(static)], forces, travels)
-        wanted = min(free, min(static, 0) - USUAL_TRAVEL), max(loaded, max(static, 0) + USUAL_TRAVEL)
+        wanted = min(free - TRAVEL_STEP, -USUAL_TRAVEL), max(loaded, USUAL_TRAVEL)
         return np.asarray(np.clip(wanted, *(static + CLEARANCE * (travels[[0, -1]] - static))))
 
     def _grid(self, ends: Array, lock: Array) -> tuple[Array, Array, Poses]:

@@ -94,8 +94,6 @@ class MountedAxle:
         torsion = [self.bar["RSD"].size(f"{name} Coefficient") if self.bar else 0.0 for name in ("Spring", "Damping")]
         return maps.settings | {
             "track": left.wheel.point[1] - right.wheel.point[1],
-            "toe": 0.0,
-            "camber": 0.0,
             "unsprung_mass": self.unsprung_mass(travel),
             "wheel_inertia": spin,
             "twin_spacing": self.twin_spacing,
