@@ -21,6 +21,7 @@ from tierod.units import Unit
 from tierod.values import Quantity, coerce
 
 if TYPE_CHECKING:
+    from tierod.tables.columns import Column
     from tierod.tables.lookup import Entries
 
 _ELEMENT = re.compile(r"(.+?)(?:((?:_\d+){1,2})|\[(\d+(?:, ?\d+)?)])")
@@ -55,7 +56,7 @@ def table_values(start: StartValue, variables: Mapping[str, Variable], prefix: s
             has, takes = (" by ".join(map(str, each)) for each in (entries.values.shape, arrays[name].shape))
             raise InputError(f"{owner} has {has} values for {prefix}{name}, which takes {takes}")
         elements = [variables[element] for element in arrays[name].names]
-        unit = _unit(entries, elements, owner)
+        unit = column_unit(entries.column, elements[0].unit, _limit(elements), owner)
         if not unit and elements[0].unit not in ("", "1"):
             assumed[entries.column.title] = elements[0].unit
         for element, value, place in zip(arrays[name].names, entries.values.flat, entries.places, strict=True):
@@ -63,17 +64,20 @@ def table_values(start: StartValue, variables: Mapping[str, Variable], prefix: s
     warn_of_assumed(owner, assumed)
 
 
-def _unit(entries: "Entries", elements: Sequence[Variable], owner: str) -> Unit | None:
-    """The unit that a column states. Without one, values out of all proportion to the parameter's own are refused."""
-    title, wanted = entries.column.title, elements[0].unit
+def _limit(elements: Sequence[Variable]) -> float | None:
+    """In degrees an angle is 57 times too large, and in millimetres a length is 1000 times."""
+    usual = max(abs(float(element.start or 0)) for element in elements)
+    return {"rad": max(np.pi / 2, 4 * usual), "m": 100 * usual}.get(elements[0].unit)
+
+
+def column_unit(column: "Column", wanted: str, limit: float | None, owner: str) -> Unit | None:
+    """The unit that a column states. Without one, values beyond the limit are refused."""
+    title, largest = column.title, float(np.abs(column.values).max())
     try:
-        if unit := entries.column.unit or (wanted and unit_in_name(title, Unit(wanted))):
+        if unit := column.unit or (wanted and unit_in_name(title, Unit(wanted))):
             return stated_unit(unit)
     except InputError as error:
         raise InputError(f"{owner}, column '{title}': {error}") from error
-    usual, largest = max(abs(float(element.start or 0)) for element in elements), float(np.abs(entries.values).max())
-    # In degrees an angle is 57 times too large, and in millimetres a length is 1000 times.
-    limit = {"rad": max(np.pi / 2, 4 * usual), "m": 100 * usual}.get(wanted)
     if limit and largest > limit:
         raise InputError(
             f"{owner}, column '{title}' states no unit, and {largest:g} {wanted} is not plausible:"

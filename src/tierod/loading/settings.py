@@ -36,6 +36,16 @@ def is_tyre_file(value: Any) -> bool:
     return isinstance(value, str | PathLike) and str(value).lower().endswith((".tir", ".json"))
 
 
+def is_axle_file(component: type, start: StartValue) -> bool:
+    """Whether a setting gives an axle's K&C table or its hardpoints."""
+    if not (start.required and (match := re.fullmatch(r"(kinematics|suspension)(_\d{1,3})?", start.name))):
+        return False
+    has_axles = hasattr(component, "steer_map") or (
+        hasattr(component, "steered_by") and hasattr(component, "suspension")
+    )
+    return has_axles and (is_tyre_file(start.value) or (match[1] == "kinematics" and is_table(start.value)))
+
+
 def is_data_file(value: Any) -> bool:
     """Whether one setting stands for many parameters."""
     return is_table(value) or is_tyre_file(value)

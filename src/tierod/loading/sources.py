@@ -12,7 +12,7 @@ from tierod.arguments import File
 from tierod.errors import InputError, unknown
 from tierod.loading.catalogue import components, systems
 from tierod.loading.lookup_tables import with_tables
-from tierod.loading.settings import is_tyre_file, settle
+from tierod.loading.settings import is_axle_file, is_tyre_file, settle
 from tierod.model.component import Component
 from tierod.model.declarations import Declaration
 from tierod.model.layout import members, options_of
@@ -34,7 +34,12 @@ class Source:
 
     def model(self, settings: Sequence[StartValue] = (), prefix: str = "") -> tuple[Model, list[StartValue]]:
         """The model with these settings, and the bindings among them that name nothing."""
-        starts, declared = with_tables(self.component, [*self.starts, *settings], prefix), options_of(self.component)
+        starts, declared = [*self.starts, *settings], options_of(self.component)
+        if any(is_axle_file(self.component, start) for start in starts):
+            from tierod.loading.axle_files import with_axle_files
+
+            starts = with_axle_files(self.component, starts, prefix)
+        starts = with_tables(self.component, starts, prefix)
         starts = [each for start in starts for each in (*_implied_options(self.component, start), start)]
         chosen, _ = settle((start for start in starts if start.name in declared), declared, self.name, prefix)
         options = {name: declared[name].worded(value) for name, value in chosen.items()}
@@ -85,6 +90,12 @@ def find_source(source: Target, folder: Path = Path()) -> Source:
         raise InputError(f"{text} is a system, but a component is needed here")
     if text.lower().endswith(".tir") or _chrono_entry(folder / text, "Type") == "Tire":
         return Source(components()["Tyre"], "Tyre", [StartValue("tyre", folder / text, text)])
+    if _chrono_entry(folder / text, "Type") == "Suspension":
+        return Source(
+            components()["KinematicsRig"],
+            identifier(Path(text).stem, "Axle"),
+            [StartValue("suspension", folder / text, text)],
+        )
     if text.lower().endswith(".json"):
         from tierod.loading.chrono import read_chrono
 

@@ -72,7 +72,6 @@ class VehicleSystem(Design):
         return system_files(self._structure(values), "parameters.ssv") | {"parts.toml": tomli_w.dumps(parts).encode()}
 
     def _vehicle_starts(self) -> Iterator[StartValue]:
-        """None is required, since a setting may take away what it names: a K&C table brings maps of its own."""
         tyre, solved = components()["Tyre"], self.vehicle.solved
         values = solved["settings"] | {f"braked_{number}_{side}": True for number, side in self.vehicle.brakes}
         for number, load in enumerate(solved["loads"], 1):
@@ -80,7 +79,7 @@ class VehicleSystem(Design):
             size = max(load / usual["nominal_load"], 0.1)
             values |= {f"tyre_{number}_{name}": usual[name] * size**power for name, power in _GROWTH.items()}
         for name, value in values.items():
-            yield StartValue(name, value, str(self.vehicle.path), required=False, echo=True)
+            yield StartValue(name, value, str(self.vehicle.path))
         for number, axle in enumerate(self.vehicle.axles, 1):
             if number in self.bare and "Tire Input File" in axle:
                 file = self.vehicle.linked(axle, "Tire Input File")

@@ -1,4 +1,4 @@
-"""Solves the suspensions of a Chrono vehicle, and sums up its body."""
+"""From Chrono's files of a whole vehicle, or of one suspension, to our settings."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -7,12 +7,17 @@ import numpy as np
 
 from tierod.errors import InputError
 from tierod.model.model import Model
+from tierod.suspensions.axle import Axle
 from tierod.suspensions.entries import Section
 from tierod.suspensions.fit import Maps
-from tierod.suspensions.links import Link, link_of
+from tierod.suspensions.links import Link, link_of, sliding
+from tierod.suspensions.mechanism import Poses
+from tierod.suspensions.names import of_axle
 from tierod.suspensions.rig import Rig
 from tierod.suspensions.templates import declare_axle
 from tierod.suspensions.vehicle import GRAVITY, NOTHING, Inertia, MountedAxle, body_settings, ride_travels
+
+OWN_LOCK, LONGEST_STROKE = 0.7, 0.3  # rad and m, for an axle that comes with no gear.
 
 Files = Mapping[str, Section]  # By the names that the vehicle's file gives them.
 
@@ -40,13 +45,26 @@ def solve_vehicle(vehicle: Section, named: Files, gears: Sequence[Model]) -> dic
     return {"settings": settings, "loads": loads, "notes": notes}
 
 
-def of_axle(number: int, settings: Mapping[str, Any]) -> dict[str, Any]:
-    """A Suspension's settings by their names in the vehicle."""
-    options = "form", "beam", "degree", "maps_bar", "spring_points", "damper_points", "stop_points"
-    return {
-        f"{name}_{number}" if name in options else f"suspension_{number}_{name}": value
-        for name, value in settings.items()
-    }
+def solve_axle(file: Section, steered: bool) -> tuple[dict[str, Any], list[str]]:
+    """The settings of a Suspension with no vehicle round it, and what the user should know."""
+    axle = declare_axle(file, np.zeros(3), steered)
+    rig = Rig(axle, _own_link(axle) if axle.is_steered else None)
+    maps = rig.maps(0.0, (-1.0, 1.0))
+    return rig.settings(0.0, maps), list(shortfalls(rig, maps))
+
+
+def _own_link(axle: Axle) -> Link:
+    """One that slides, and steers left by its positive travel, as far as a wheel turns by OWN_LOCK."""
+    assert axle.pulled_along is not None
+    strokes = np.linspace(-LONGEST_STROKE, LONGEST_STROKE, 121)
+    rig = Rig(axle, sliding(axle.pulled_along, LONGEST_STROKE))
+    poses = Poses.joined(rig.steered(np.zeros((1, 2)), (strokes / LONGEST_STROKE).tolist()))
+    left, right = (rig.carrier(poses, side)["steer"] for side in axle.sides)
+    beyond = ~poses.assembled | (np.maximum(abs(left), abs(right)) > OWN_LOCK)
+    stroke = np.abs(strokes[beyond]).min(initial=LONGEST_STROKE) - (strokes[1] - strokes[0])
+    if stroke < 0.01:
+        raise InputError(f"{axle.file.place}: the steering locks within 0.01 m of straight ahead")
+    return sliding(axle.pulled_along, float(stroke * np.sign(np.gradient(left + right)[len(strokes) // 2])))
 
 
 def shortfalls(rig: Rig, maps: Maps) -> Iterator[str]:

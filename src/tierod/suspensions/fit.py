@@ -73,6 +73,25 @@ class Maps:
     def surprise(self) -> float:
         return sum(fit.surprise for side in self.polynomials for fit in side.values())
 
+    def degree_of(self, name: str) -> int:
+        follows = self.sides[0].link is not None and name not in LEADING
+        return following_degree(self.degree, self.sides[0].other is not None) if follows else self.degree
+
+    def term_count(self, name: str) -> int:
+        return len(powers(len(self.scales[0].variables(self.sides[0])), self.degree_of(name)))
+
+    def as_designed(self, side: int) -> dict[str, float]:
+        """The values with no travel."""
+        given, fits = self.sides[side], self.polynomials[side]
+        other, link = (None if column is None else np.zeros(1) for column in (given.other, given.link))
+        variables = self.scales[side].variables(Samples(np.zeros(1), other, link, {}))
+
+        def value(name: str) -> Array:
+            at = variables if link is None or name in LEADING else [*variables[:-1], value("steer")]
+            return _terms(at, self.degree_of(name)) @ fits[name].coefficients
+
+        return {name: float(value(name)[0]) for name in fits}
+
     @property
     def settings(self) -> dict[str, Any]:
         """The options and parameters of Kinematics."""

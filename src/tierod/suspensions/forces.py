@@ -1,6 +1,7 @@
 """Chrono's springs and dampers as tables over compression. A positive force pushes the ends apart."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -42,6 +43,13 @@ class Curve:
         slopes = np.diff(self.values) / np.diff(self.points)
         bends = np.concatenate([[True], ~np.isclose(slopes[1:], slopes[:-1], rtol=1e-7), [True]])
         return Curve(self.points[bends], self.values[bends])
+
+    def settings(self, name: str, over: str) -> dict[str, Any]:
+        return {
+            f"{name}_points": len(self.points),
+            f"{name}_{over}": self.points.tolist(),
+            f"{name}_force": self.values.tolist(),
+        }
 
 
 def level(value: float, reach: float = FAR) -> Curve:

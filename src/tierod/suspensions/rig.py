@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import product
+from typing import Any
 
 import numpy as np
 
@@ -175,6 +176,16 @@ class Rig:
                 commands *= SHRINKING
             else:
                 raise InputError(f"{self.axle.file.place}: the linkage locks at its ride height")
+
+    def settings(self, static: float, maps: Maps) -> dict[str, Any]:
+        """Those of a Suspension that its own file decides. Its stops are a part of the spring."""
+        left, right = self.axle.sides
+        return maps.settings | {
+            "track": left.wheel.point[1] - right.wheel.point[1],
+            **self.spring.settings("spring", "compression"),
+            **self.damper(static).settings("damper", "speed"),
+            **level(0).settings("stop", "travel"),
+        }
 
     def _whole_travel(self, static: float) -> Array:
         travels, forces = self.bounce.travels, np.maximum.accumulate(self.wheel_force.values)

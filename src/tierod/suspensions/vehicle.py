@@ -88,31 +88,19 @@ class MountedAxle:
 
     def settings(self, travel: float, maps: Maps) -> dict[str, Any]:
         """Of a Suspension."""
-        file, (left, right) = self.rig.axle.file, self.rig.axle.sides
+        file = self.rig.axle.file
         spin = file["Axle"].size("Inertia") + sum(part.moments()[1] for part in (file["Spindle"], *self.rims))
         lever = self.bar["Arm"].number("Width") if self.bar else 1.0
         torsion = [self.bar["RSD"].size(f"{name} Coefficient") if self.bar else 0.0 for name in ("Spring", "Damping")]
-        return maps.settings | {
-            "track": left.wheel.point[1] - right.wheel.point[1],
+        return self.rig.settings(travel, maps) | {
             "unsprung_mass": self.unsprung_mass(travel),
             "wheel_inertia": spin,
             "twin_spacing": self.twin_spacing,
-            **_table("spring", "compression", self.rig.spring),
-            **_table("damper", "speed", self.rig.damper(travel)),
-            **_table("stop", "travel", Curve(np.array([-1.0, 1.0]), np.zeros(2))),
             "anti_roll_stiffness": torsion[0] / lever**2,
             "anti_roll_damping": torsion[1] / lever**2,
             "lateral_compliance": 0.0,
             "aligning_compliance": 0.0,
         }
-
-
-def _table(name: str, over: str, curve: Curve) -> dict[str, Any]:
-    return {
-        f"{name}_points": len(curve.points),
-        f"{name}_{over}": curve.points.tolist(),
-        f"{name}_force": curve.values.tolist(),
-    }
 
 
 def ride_travels(chassis: Inertia, axles: Sequence[MountedAxle], owner: str) -> list[float]:

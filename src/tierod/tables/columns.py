@@ -33,6 +33,7 @@ class Column:
     unit: str = ""
     fault: str = ""  # What the first such cell holds, if it is not just empty.
     place: Callable[[int], str] = field(default=Rows(), repr=False)
+    words: Any = field(default=None, repr=False, compare=False)  # The cells, if some of them are text.
 
     def where(self, row: int) -> str:
         return f"{self.place(row)}, column '{self.title}'"
@@ -82,4 +83,6 @@ def from_array(title: str, array: Any, unit: str = "") -> Column:
             return Column(title, values.astype(float, copy=False), unit)
     except (TypeError, ValueError):
         pass
-    return Column(title, np.full(len(values) if values.ndim else 1, np.nan), unit, "it does not hold plain numbers")
+    return Column(
+        title, np.full(len(values) if values.ndim else 1, np.nan), unit, "it does not hold plain numbers", words=values
+    )

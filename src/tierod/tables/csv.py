@@ -210,7 +210,8 @@ def _columns(read: Callable[..., pl.LazyFrame], layout: Layout, path: Path, doub
             unit = "s"
         values, fault = numbers(cells, layout.decimal) if key in odd and len(cells) else (cells.to_numpy(), "")
         if title:
-            columns.append(Column(re.sub(r"^'(?=\s*[-=+@])", "", title), np.asarray(values), unit, fault, place))
+            name = re.sub(r"^'(?=\s*[-=+@])", "", title)
+            columns.append(Column(name, np.asarray(values), unit, fault, place, cells if fault else None))
     return columns
 
 

@@ -1,6 +1,6 @@
 """Tables from a test bench: curves in columns, and maps over two axes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -43,15 +43,8 @@ def read_bench(source: Any, owner: str, ranks: Mapping[str, int]) -> tuple[dict[
                 return named[0] if len(named) == 1 else ""
         return ""
 
-    if isinstance(source, Path):
-        columns = list(read_columns(source, lambda title: bool(array_of(title.partition("\\")[0])))[0].values())
-    else:
-        columns = list(columns_of(source, owner).values())
-    if sum(len(column.values) for column in columns) > MAX_CELLS:
-        raise InputError(f"{owner} has more than the limit of {MAX_CELLS} cells for a table of parameters")
     axes, maps = ([name for name, rank in ranks.items() if rank == wanted] for wanted in (1, 2))
-    if "\\" in columns[0].title and len(maps) == 1 and len(columns) > 1:
-        columns = _unfolded(columns, maps[0], owner)
+    columns = bench_columns(source, owner, lambda title: bool(array_of(title)), maps[0] if len(maps) == 1 else "")
     found: dict[str, Column] = {}
     for column in columns:
         if name := array_of(column.title):
@@ -69,6 +62,18 @@ def read_bench(source: Any, owner: str, ranks: Mapping[str, int]) -> tuple[dict[
     if len(axes) != 2:
         raise InputError(f"{maps[0]} needs two axes to be read from {owner}, but has {len(axes)}")
     return _gridded(found, axes, owner), unused
+
+
+def bench_columns(source: Any, owner: str, is_known_title: Callable[[str], bool], in_grid: str) -> list[Column]:
+    """Of a file, a data frame or a mapping. `in_grid` names what the cells hold, if the table may be a grid."""
+    if isinstance(source, Path):
+        columns = list(read_columns(source, lambda title: is_known_title(title.partition("\\")[0]))[0].values())
+    else:
+        columns = list(columns_of(source, owner).values())
+    if sum(len(column.values) for column in columns) > MAX_CELLS:
+        raise InputError(f"{owner} has more than the limit of {MAX_CELLS} cells for a table of parameters")
+    is_grid = "\\" in columns[0].title and in_grid and len(columns) > 1
+    return _unfolded(columns, in_grid, owner) if is_grid else columns
 
 
 def _entries(column: Column, rows: Any) -> Entries:
