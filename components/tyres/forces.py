@@ -55,11 +55,12 @@ class Curve:
     def force(self) -> float:
         return self.sine + self.vertical_shift
 
-    def on_ellipse(self, other_slip: float, other_peak: float) -> float:
-        """The force in combined slip, such that the two stay within their friction ellipse and oppose the sliding."""
+    def on_ellipse(self, other_slip: float, other: "Curve") -> float:
+        """The force in combined slip. As the patch comes to slide, the two forces share their friction ellipse."""
         without_slip = self.stiffness * self.horizontal_shift + self.vertical_shift
         secant = where(abs(self.x) > 1e-9, self.sine / self.x, self.stiffness)
-        return without_slip + (self.force - without_slip) * cos_atan(secant * other_slip / other_peak)
+        sliding = minimum(abs(other_slip * other.stiffness / (3 * other.peak)), 1)  # Its share, in the brush model.
+        return without_slip + (self.force - without_slip) * cos_atan(secant * other_slip * sliding / other.peak)
 
 
 def weight(slip: float, shift: float, slope: float, shape: float, curvature: float) -> float:
@@ -156,7 +157,7 @@ class Forces:
         t, pure, alpha = self.tyre, self.longitudinal, self.slip.lateral
         slope = (t.RBX1 + t.RBX3 * self.gamma**2) * cos_atan(t.RBX2 * self.slip.longitudinal) * t.LXAL
         measured = pure.force * weight(alpha, t.RHX1, slope, t.RCX1, t.REX1 + t.REX2 * self.dfz)
-        return where(t.RBX1 * t.RCX1 == 0, pure.on_ellipse(alpha, self.lateral.peak), measured)
+        return where(t.RBX1 * t.RCX1 == 0, pure.on_ellipse(alpha, self.lateral), measured)
 
     @cached_property
     def _lateral_weight(self) -> float:
@@ -166,7 +167,7 @@ class Forces:
         return weight(self.slip.longitudinal, t.RHY1 + t.RHY2 * dfz, slope, t.RCY1, t.REY1 + t.REY2 * dfz)
 
     def _combined(self, pure: Curve) -> float:
-        on_ellipse = pure.on_ellipse(self.slip.longitudinal, self.longitudinal.peak)
+        on_ellipse = pure.on_ellipse(self.slip.longitudinal, self.longitudinal)
         return where(self.tyre.RBY1 * self.tyre.RCY1 == 0, on_ellipse, self._lateral_weight * pure.force)
 
     @cached_property

@@ -16,10 +16,10 @@ CREEP_SPEED = 1.0  # m/s; slips are relative to no less than this.
 DAMPED_SPEED = 5.0  # m/s; the damper that calms a standing vehicle has faded out here.
 RESISTED_SPEED = 0.2  # m/s; rolling resistance is complete from here.
 
-# What a wheel's mass bears at a step of 1 ms, also with the delay of a brake FMU.
-STIFFEST = (8e4, 32e4)  # N/m for each kg. Sideways, the carrier and the brake move too.
-DAMPING = 300.0  # N.s/m for each kg.
-COUPLING_TIME = (4e-3, 0.0)  # s; the least damping over stiffness.
+# What a wheel's mass bears at a step of 1 ms. Along the wheel, the loop through a brake FMU may be 4 ms late.
+STIFFEST = (2.5e4, 32e4)  # N/m for each kg.
+DAMPING = (160.0, 300.0)  # N.s/m for each kg.
+COUPLING_TIME = (6.4e-3, 0.0)  # s; the least damping over stiffness.
 
 
 @dataclass(frozen=True)
@@ -143,10 +143,10 @@ class Patch:
     def force(self) -> Pair:
         if (mass := self.contact.wheel_mass) is None:
             return self._within_grip(self.carcass)
-        damping = DAMPING * mass * maximum(1 - abs(self.contact.speed) / DAMPED_SPEED, 0)
+        damped_mass = mass * maximum(1 - abs(self.contact.speed) / DAMPED_SPEED, 0)
 
         def damped(axis: int) -> float:
-            lead = maximum(damping / self.stiffness[axis], COUPLING_TIME[axis])
+            lead = maximum(DAMPING[axis] * damped_mass / self.stiffness[axis], COUPLING_TIME[axis])
             # The damper, too, is in series with the patch, so it adds no more than the steady force.
             return self.carcass[axis] + self.carcass_rate[axis] * lead / (1 + lead * self.relaxation[axis])
 
