@@ -94,6 +94,35 @@ def accuracy_figure():
     figure.savefig(IMAGES / "accuracy.png", dpi=100)
 
 
+def tyre_figure():
+    figure, grid = plt.subplots(2, 2, figsize=(9, 6.4), layout="constrained")
+    along, across, moment, combined = grid.flat
+    slips, angles = np.linspace(-1, 1, 401), np.linspace(-15, 15, 121)
+    with tierod.Simulation("Tyre") as tyre:
+
+        def steady(**inputs):
+            tyre.reset({"normal_force": 4500, "slip": 0, "slip_angle": 0, **inputs})
+            return tyre.get("force_x") / 1000, tyre.get("force_y") / 1000, tyre.get("aligning_moment")
+
+        for load in (2000, 4500, 7000):
+            label = f"{load / 1000:g} kN"
+            along.plot(slips, [steady(normal_force=load, slip=slip)[0] for slip in slips], label=label)
+            rows = np.array([steady(normal_force=load, slip_angle=angle) for angle in np.radians(angles)])
+            across.plot(angles, rows[:, 1], label=label)
+            moment.plot(angles, rows[:, 2], label=label)
+        for angle in (-2, -4, -8):
+            rows = np.array([steady(slip=slip, slip_angle=np.radians(angle)) for slip in slips])
+            combined.plot(rows[:, 0], rows[:, 1], label=f"{angle} deg")
+    along.set(title="Longitudinal force", xlabel="slip", ylabel="force_x [kN]", xticks=np.arange(-2, 3) / 2)
+    across.set(title="Side force", xlabel="slip_angle [deg]", ylabel="force_y [kN]")
+    moment.set(title="Aligning moment", xlabel="slip_angle [deg]", ylabel="aligning_moment [N.m]")
+    combined.set(title="Slip from -1 to 1, at 4.5 kN", xlabel="force_x [kN]", ylabel="force_y [kN]", ylim=(0, 5.5))
+    for axes in grid.flat:
+        axes.legend()
+    figure.savefig(IMAGES / "tyre.png", dpi=100)
+
+
 if __name__ == "__main__":
+    tyre_figure()
     actuator_figure()
     accuracy_figure()

@@ -33,6 +33,8 @@ def provide(page):
         Path("log.csv").write_text("time,SWA [deg]\n0,0\n1,20\n")
         Path("angles.csv").write_text(shown[""][-2])
         Path("efficiency.csv").write_text(shown[""][-1])
+    if page.stem == "tyres":
+        Path("front.tir").write_text(shown[""][0])
     if page.stem == "systems":
         Path("map.toml").write_text(shown["toml"][-1], encoding="utf-8")
         Path("theirs.fmu").write_bytes(built(TheirActuator).read_bytes())

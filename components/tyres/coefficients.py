@@ -21,8 +21,7 @@ class Coefficients(TyreModel):
     nominal_speed: float = parameter(16.7, "m/s", "Speed of the measurement, LONGVL", above=0)
     nominal_pressure: float = parameter(2.4e5, "Pa", "Pressure of the measurement, NOMPRES", above=0)
     pressure: float = parameter(2.4e5, "Pa", "Inflation pressure, INFLPRES", above=0)
-    least_inclination: float = parameter(-0.26, "rad", "The formula sees no less than this, CAMMIN", maximum=0)
-    most_inclination: float = parameter(0.26, "rad", "The formula sees no more than this, CAMMAX", minimum=0)
+    most_inclination: float = parameter(0.26, "rad", "The formula sees no more than this, to either side", minimum=0)
     longitudinal_stiffness: float = parameter(3.5e5, "N/m", "Of the carcass; 0 if it is not known", minimum=0)
     lateral_stiffness: float = parameter(1.5e5, "N/m", "Of the carcass; 0 if it is not known", minimum=0)
 

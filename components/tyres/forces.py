@@ -92,7 +92,7 @@ class Forces:
 
     @cached_property
     def inclination(self) -> float:
-        return clip(self.slip.inclination, self.tyre.least_inclination, self.tyre.most_inclination)
+        return clip(self.slip.inclination, -self.tyre.most_inclination, self.tyre.most_inclination)
 
     @cached_property
     def gamma(self) -> float:

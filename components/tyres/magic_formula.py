@@ -25,7 +25,7 @@ class MagicFormula(Coefficients):
 
     def overturning(self, load: float, side_force: float, inclination: float) -> float:
         """4.E69, and the three terms that .tir files add to it."""
-        gamma = clip(inclination, self.least_inclination, self.most_inclination)
+        gamma = clip(inclination, -self.most_inclination, self.most_inclination)
         fz, fy = load * (1 / self.nominal_load), side_force * (1 / self.nominal_load)
         camber = self.QSX2 * (1 + self.PPMX1 * (self.pressure / self.nominal_pressure - 1)) + self.QSX12 * abs(gamma)
         mixed = cos(self.QSX5 * atan((self.QSX6 * fz) ** 2)) * sin(self.QSX7 * gamma + self.QSX8 * atan(self.QSX9 * fy))
@@ -40,7 +40,7 @@ class MagicFormula(Coefficients):
 
     def rolling_resistance(self, load: float, force: float, speed: float, inclination: float) -> float:
         """4.E70."""
-        gamma = clip(inclination, self.least_inclination, self.most_inclination)
+        gamma = clip(inclination, -self.most_inclination, self.most_inclination)
         fz, pace = load * (1 / self.nominal_load), speed * (1 / self.nominal_speed)
         share = self.QSY1 + self.QSY2 / self.nominal_load * force + self.QSY3 * pace + self.QSY4 * (pace**2) ** 2
         share += (self.QSY5 + self.QSY6 * fz) * gamma**2

@@ -32,6 +32,11 @@ def test_pure_slip_is_the_formula(load):
         assert tyre(normal_force=load, slip_angle=x, inclination=0.1)["force_y"] == pytest.approx(expected)
 
 
+def test_beyond_the_measured_inclination_the_force_holds():
+    tyre = rig(SMALL, PVY1=0, normal_force=4000)
+    assert tyre(inclination=-1)["force_y"] == pytest.approx(0.4 * 4000 * np.sin(0.2))
+
+
 def test_the_moments_have_their_levers():
     fmu = rig(SMALL, PVY1=0, QSX3=0.05)(normal_force=4000, slip_angle=1e-4)
     assert fmu["aligning_moment"] == pytest.approx(-0.1 * 0.32 * fmu["force_y"], rel=1e-5)

@@ -51,6 +51,11 @@ def test_it_reads_as_people_save_and_type_it(encoding):
     assert parameters(Path("other.TIR")) == parameters(SMALL)
 
 
+def test_a_fitting_tools_blanks_and_one_sided_inclination_do_no_harm():
+    other = written(("CAMMIN = -0.2", "CAMMIN = 0"), ("FNOMIN", "INFLPRES =\nLATERAL_STIFFNESS = $unknown\nFNOMIN"))
+    assert parameters(other) == parameters(SMALL)
+
+
 def test_the_units_are_honoured():
     units = ("'meter'", "'mm'"), ("'newton'", "'kN'"), ("'radians'", "'degrees'"), ("'second'", "'millisecond'")
     values = ("= 0.32", "= 320"), ("= 0.225", "= 225"), ("2e.005", "0.2"), ("= 400", "= 0.4"), ("= 5000", "= 5")

@@ -38,6 +38,7 @@ _FORMULA_SECTION = re.compile(r"(SCALING|LONGITUDINAL|LATERAL|ALIGNING|OVERTURNI
 _OTHER_EFFECTS = ("QTZ1", "MBELT", "LGYR", "LMP", "PTX4")  # Of the belt, and of turn slip.
 
 RADII = (0.02, 3.0)  # m
+USUAL_INCLINATION = 0.26  # rad
 USUAL_DEPTH = 0.055  # Over the radius, at the nominal load.
 
 
@@ -47,7 +48,9 @@ class _Sheet:
     def __init__(self, entries: Sequence[Entry], path: Path) -> None:
         self.path, self.unread = path, dict[str, list[Entry]]()
         for entry in entries:
-            self.unread.setdefault(entry.key, []).append(entry)
+            # Fitting tools leave blank what they do not know, such as the width. A blank coefficient is damage.
+            if entry.text or _FORMULA_SECTION.fullmatch(entry.section):
+                self.unread.setdefault(entry.key, []).append(entry)
         self._all = dict(self.unread)
 
     def find(self, key: str) -> Entry | None:
@@ -143,8 +146,9 @@ def _dimensions(sheet: _Sheet) -> Iterator[StartValue]:
     yield from (radius, load)
     yield sheet.value("width", "WIDTH", 0.65 * radius.value, length)
     yield sheet.value("nominal_speed", "LONGVL", 16.7, length / time)
-    yield sheet.value("least_inclination", "CAMMIN", -0.26, angle)
-    yield sheet.value("most_inclination", "CAMMAX", 0.26, angle)
+    # A rig often leans a tyre to one side only, and the formula holds as well on the other.
+    measured = angle * max(abs(sheet.number(key, 0)) for key in ("CAMMIN", "CAMMAX"))
+    yield StartValue("most_inclination", measured or USUAL_INCLINATION, str(sheet.path))
     yield sheet.value("longitudinal_stiffness", "LONGITUDINAL_STIFFNESS", factor=force / length)
     yield sheet.value("lateral_stiffness", "LATERAL_STIFFNESS", factor=force / length)
     yield sheet.value("vertical_damping", "VERTICAL_DAMPING", factor=force * time / length)
