@@ -11,6 +11,7 @@ NAMES = [
     "actuator",
     "system",
     "real_time",
+    "vehicle",
     "accuracy",
     "tables",
     "sweep",

@@ -14,9 +14,9 @@ STEPS = 5000
 SWINGS = {"m": 0.02, "m/s": 0.1, "N": 3000, "N.m": 2, "rad": 0.1, "rad/s": 50, "V": 5, "A": 30, "1": 0.8}
 
 
-def step_times(name):
+def step_times(name, **settings):
     """With each real input swinging about its start value, at a frequency of its own."""
-    with tierod.Simulation(name) as simulation:
+    with tierod.Simulation(name, set=settings) as simulation:
         (instance,) = simulation._instances.values()
         about, time = instance.description, np.arange(STEPS) / 1000
         inputs, outputs = (

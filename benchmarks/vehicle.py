@@ -1,0 +1,65 @@
+"""The spatial vehicle beside Chrono's multibody HMMWV, whose files it needs from ../shared.
+
+Chrono is not run. Its best is 0.14 s for each simulated second on a machine where a step of the 18-link chain took
+98 us in `simulate_ssp`, and is scaled by what that step takes here.
+"""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from time import perf_counter
+
+import numpy as np
+from benchmarks.chain import chain
+from benchmarks.harness import FOLDER, best, show, simulate_ssp_step, target
+from benchmarks.real_time import step_times
+
+import tierod
+from tierod.toolchain.cache import folder
+
+DATA = Path(__file__).resolve().parents[2] / "shared" / "data" / "chrono-vehicle" / "hmmwv"
+HMMWV, TYRE = DATA / "vehicle" / "HMMWV_Vehicle.json", DATA / "tire" / "HMMWV_Pac02Tire.json"
+TIME = np.arange(1001) / 100
+SLALOM = {"time": TIME, "steering": 0.1 * np.sin(4.4 * TIME), "braking": 0.05 * (TIME > 5)}
+
+
+def command_time(*words, cache):
+    """Of a short run in a new process."""
+    command = [sys.executable, "-m", "tierod", "run", *words, "--stop-time", "1", "-o", FOLDER / "vehicle.csv"]
+    start = perf_counter()
+    subprocess.run(command, check=True, capture_output=True, env=os.environ | {"TIEROD_CACHE": str(cache)})
+    return perf_counter() - start
+
+
+def starting():
+    cache = FOLDER / "vehicle-cache"
+    shutil.copytree(folder() / "zig", cache / "zig")
+    hmmwv = HMMWV, "--set", f"vehicle.tyre={TYRE}"
+    first = command_time(*hmmwv, cache=cache)
+    show("a run of 1 s that builds everything first", first)
+    yield target("over 15 s", first / 15, at_most=1)
+    ours, planar = (min(command_time(*words, cache=cache) for _ in range(4)) for words in (hmmwv, ["braking_car"]))
+    show("the same from the cache", ours)
+    show("braking_car from the cache", planar)
+    yield target("the HMMWV over braking_car", ours / planar, at_most=1.5)
+
+
+def measure():
+    print("A step of SpatialVehicle, with one reading of the clock")
+    for axles in (2, 4, 8):
+        seconds = step_times("SpatialVehicle", axles=axles, initial_speed=20)
+        show(f"{axles} axles, mean", seconds.mean())
+        show(f"{axles} axles, slowest", seconds.max())
+    if not HMMWV.exists():
+        print(f"The HMMWV is skipped, since {HMMWV} is missing")
+        return
+    print("The HMMWV with its gear and four brakes, every output recorded")
+    chrono = 140e-6 * simulate_ssp_step(chain(18)) / 98e-6
+    with tierod.Simulation(HMMWV, set={"vehicle.tyre": str(TYRE), "speed": 20}, input=SLALOM) as simulation:
+        ours = best(simulation.run, simulation.reset, repeats=20) / 10_000
+    show(f"a step of 1 ms ({1e-3 / ours:.0f} times real time)", ours)
+    show("Chrono, scaled", chrono)
+    yield target("Chrono over tierod", chrono / ours, at_least=25)
+    yield from starting()
