@@ -1,7 +1,7 @@
 """The spatial vehicle beside Chrono's multibody HMMWV, whose files it needs from ../shared.
 
-Chrono is not run. Its best is 0.14 s for each simulated second on a machine where a step of the 18-link chain took
-98 us in `simulate_ssp`, and is scaled by what that step takes here.
+Chrono is not run. Its best is 0.14 s for each simulated second on a machine where a step of the foreign chain with 18
+links took 98 us in `simulate_ssp`, and is scaled by what that step takes here.
 """
 
 import os
@@ -12,7 +12,7 @@ from pathlib import Path
 from time import perf_counter
 
 import numpy as np
-from benchmarks.chain import chain
+from benchmarks import foreign
 from benchmarks.harness import FOLDER, best, show, simulate_ssp_step, target
 from benchmarks.real_time import step_times
 
@@ -56,7 +56,7 @@ def measure():
         print(f"The HMMWV is skipped, since {HMMWV} is missing")
         return
     print("The HMMWV with its gear and four brakes, every output recorded")
-    chrono = 140e-6 * simulate_ssp_step(chain(18)) / 98e-6
+    chrono = 140e-6 * simulate_ssp_step(foreign.package()) / 98e-6
     with tierod.Simulation(HMMWV, set={"vehicle.tyre": str(TYRE), "speed": 20}, input=SLALOM) as simulation:
         ours = best(simulation.run, simulation.reset, repeats=20) / 10_000
     show(f"a step of 1 ms ({1e-3 / ours:.0f} times real time)", ours)

@@ -20,6 +20,7 @@ class Gear(Steered, ABC):
     )
     mount_position: Vector = parameter(ZERO, "m", "Origin of the gear's frame on the chassis")
     mount_rotation: Vector = parameter(ZERO, "rad", "Rotation of the gear's frame about the chassis' x, then y, then z")
+    steered_mass: float = parameter(0.0, "kg", "Inertia of the steered wheels, as a mass on link_travel", minimum=0)
 
     link_force: float = input(0.0, "N", "Load on the link, along link_travel", ramped=True)
 

@@ -75,13 +75,18 @@ class PitmanGear(ArmGear):
         (pitman, idler), (first, second) = motion.tierods, self.linkage.motion(0).tierods
         return (pitman - first + (idler - second)) @ self.travel_direction / 2
 
+    def travel_rate(self, motion: Motion) -> float:
+        """Over the arm's angle."""
+        first, second = motion.tierod_rates
+        return (first + second) @ self.travel_direction / 2
+
     @calculated("m", "link_travel at full steering, to the side where it is longer")
     def full_travel(self) -> float:
         return maximum(*(abs(self.travel(self.linkage.motion(side * self.full_angle))) for side in (-1, 1)))
 
     def inertia(self, motion: Motion) -> float:
-        """Of arm and link, about the arm's axis."""
-        return self.arm_inertia(self.arm_centre) + motion.inertia
+        """Of the arm, the link and the steered wheels, about the arm's axis."""
+        return self.arm_inertia(self.arm_centre) + motion.inertia + self.steered_mass * self.travel_rate(motion) ** 2
 
     def load(self, motion: Motion, speed: float) -> float:
         """The torque on the arm from the tie rods, and from the link's curved path."""
@@ -113,8 +118,7 @@ class PitmanGear(ArmGear):
 
     @output("m/s", "Rate of link_travel")
     def link_speed(self) -> float:
-        first, second = self.motion.tierod_rates
-        return (first + second) @ self.travel_direction / 2 * self.arm_speed
+        return self.travel_rate(self.motion) * self.arm_speed
 
     def requirements(self) -> Iterator[Requirement]:
         yield from super().requirements()

@@ -36,7 +36,7 @@ class RackPinion(Gear):
     @output("N", "Force of the pinion on the rack, along +y")
     def drive_force(self) -> float:
         load = self.rack_force + self.link_force * sign(self.stroke)
-        return self.rack_mass * self.acceleration * self.stroke - load
+        return (self.rack_mass + self.steered_mass) * self.acceleration * self.stroke - load
 
     @output("m", "Travel of the rack, positive when steering left")
     def link_travel(self) -> float:

@@ -45,7 +45,8 @@ class RotaryArm(ArmGear):
     def drive_torque(self) -> float:
         tangent = self.axis.cross(turned(self.lever, self.axis, self.arm_angle))
         load = self.draglink_force @ tangent - self.link_force * self.radius * cos(self.arm_angle)
-        return self.arm_inertia((self.pivot + self.tip) / 2) * -self.max_angle * self.acceleration - load
+        wheels = self.steered_mass * (self.radius * cos(self.arm_angle)) ** 2
+        return (self.arm_inertia((self.pivot + self.tip) / 2) + wheels) * -self.max_angle * self.acceleration - load
 
     @output("m", "Travel of the tip along its tangent at straight ahead, positive when steering left")
     def link_travel(self) -> float:

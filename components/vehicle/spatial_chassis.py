@@ -30,6 +30,9 @@ class SpatialChassis(Component):
     maps_bar: tuple[bool, ...] = option((False,) * MOST_AXLES, "Whether the anti-roll bar of axle {} has a map")
     spring_points: tuple[int, ...] = option((2,) * MOST_AXLES, "Rows for the spring of axle {}", minimum=2, maximum=200)
     damper_points: tuple[int, ...] = option((3,) * MOST_AXLES, "Rows for the damper of axle {}", minimum=2, maximum=200)
+    damper_positions: tuple[int, ...] = option(
+        (0,) * MOST_AXLES, "Rows for how the damper of axle {} depends on its stroke", minimum=0, maximum=200
+    )
     stop_points: tuple[int, ...] = option((4,) * MOST_AXLES, "Rows for the stops of axle {}", minimum=2, maximum=200)
 
     sprung_mass: float = parameter(defaults.sprung_mass, "kg", "Mass of the body", above=0)
@@ -77,6 +80,7 @@ class SpatialChassis(Component):
         maps_bar=lambda self, axle: self.maps_bar[axle],
         spring_points=lambda self, axle: self.spring_points[axle],
         damper_points=lambda self, axle: self.damper_points[axle],
+        damper_positions=lambda self, axle: self.damper_positions[axle],
         stop_points=lambda self, axle: self.stop_points[axle],
         **defaults.SUSPENSION,
     )
@@ -111,6 +115,18 @@ class SpatialChassis(Component):
     def wheel_inertia(self) -> list[float]:
         axles = zip(self.suspension, self.tyre, strict=True)
         return [suspension.wheel_inertia + suspension.tyre_count * tyre.inertia for suspension, tyre in axles]
+
+    @calculated("kg", "Inertia of the wheels as a mass on link {}, for its gear", size=lambda self: self.links)
+    def steered_mass(self) -> list[float]:
+        """As a force that came a step late, it would shake a gear that has a mass of its own."""
+        masses = [0.0] * self.links
+        for axle, (suspension, tyre) in enumerate(zip(self.suspension, self.tyre, strict=True)):
+            inertia = suspension.steer_inertia + suspension.tyre_count * tyre.diametral_inertia
+            for placement in suspension.placements(0.0, 0.0, 0.0) if self.steered_by[axle] else ():
+                slope = placement.per_link
+                shifting = self.wheel_mass[axle] * (slope.x**2 + slope.y**2)
+                masses[self.steered_by[axle] - 1] += shifting + inertia * (slope.steer**2 + slope.inclination**2)
+        return masses
 
     @calculated("m", "From axle {} to the middle of the rear half of the axles", size=lambda self: self.axles // 2)
     def wheelbase(self) -> list[float]:

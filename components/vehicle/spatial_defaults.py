@@ -54,6 +54,7 @@ SUSPENSION: dict[str, Any] = {
     "caster_gain": _by_axle(0.15, -0.3, 0.0),
     "unsprung_mass": _by_axle(34, 30, 310),
     "wheel_inertia": _by_axle(0.4, 0.4, 4.0),
+    "steer_inertia": _by_axle(0.3, 0.3, 4.0),
     "spring_force": _spring,
     "damper_force": _damper,
     "stop_force": _stop,

@@ -264,8 +264,8 @@ class Wheel:
     def pushes(self) -> tuple[float, float, float]:
         """Of the spring, the damper and the stops."""
         suspension = self.suspension
-        spring, damper = suspension.spring_push(self.carrier.spring), suspension.damper_push(self.rate.damper)
-        return spring, damper, suspension.stop.force(self.travel)
+        damper = suspension.damper_push(self.carrier.damper, self.rate.damper)
+        return suspension.spring_push(self.carrier.spring), damper, suspension.stop.force(self.travel)
 
 
 def _dot(first: Sequence[float], second: Sequence[float]) -> float:

@@ -50,10 +50,12 @@ class Suspension(Kinematics):
 
     spring_points: int = option(2, "Rows of the spring's table", minimum=2)
     damper_points: int = option(3, "Rows of the damper's table", minimum=2)
+    damper_positions: int = option(0, "Rows of a table of how the damper depends on its stroke", minimum=0)
     stop_points: int = option(4, "Rows of the stops' table", minimum=2)
 
     unsprung_mass: float = parameter(32.0, "kg", "Mass that moves with one wheel, without its tyres", above=0)
     wheel_inertia: float = parameter(0.4, "kg.m2", "Inertia of all that spins with one wheel, but its tyres", above=0)
+    steer_inertia: float = parameter(0.3, "kg.m2", "Inertia of a wheel and its carrier about the vertical", minimum=0)
     twin_spacing: float = parameter(0.0, "m", "Distance between twin tyres; 0 means a single tyre", minimum=0)
 
     spring_compression: tuple[float, ...] = parameter(
@@ -78,6 +80,19 @@ class Suspension(Kinematics):
         lambda self: damper_curve(self.damper_points, 1600, 2800), "N", "Push of a damper, row {}", size=damper_points
     )
     damper_scale: float = parameter(1.0, "1", "Factor on the damper's force", minimum=0)
+    damper_compression: tuple[float, ...] = parameter(
+        lambda self: list(range(self.damper_positions)),
+        "m",
+        "Compression of the damper, row {}",
+        size=damper_positions,
+        increasing=True,
+    )
+    damper_bump_factor: tuple[float, ...] = parameter(
+        1.0, "1", "Factor on the damper's force in bump, row {}", size=damper_positions, minimum=0
+    )
+    damper_rebound_factor: tuple[float, ...] = parameter(
+        1.0, "1", "Factor on the damper's force in rebound, row {}", size=damper_positions, minimum=0
+    )
     stop_travel: tuple[float, ...] = parameter(
         lambda self: spread(self.stop_points, -0.24, 0.24),
         "m",
@@ -114,8 +129,13 @@ class Suspension(Kinematics):
         preload = self.spring.force(0.0)
         return (1 - self.spring_scale) * preload + self.spring_scale * self.spring.force(compression)
 
-    def damper_push(self, speed: float) -> float:
-        return self.damper_scale * self.damper.force(speed)
+    def damper_push(self, compression: float, speed: float) -> float:
+        force = self.damper_scale * self.damper.force(speed)
+        if self.damper_positions < 2:
+            return force
+        bump = interpolate(compression, self.damper_compression, self.damper_bump_factor)
+        rebound = interpolate(compression, self.damper_compression, self.damper_rebound_factor)
+        return force * where(speed > 0, bump, rebound)
 
     def bar_push(self, twist: float, twist_rate: float) -> float:
         """On the end that is higher by `twist`."""
@@ -134,4 +154,5 @@ class Suspension(Kinematics):
 
     @property
     def most_damping(self) -> float:
-        return self.damper_scale * maximum(0, *self.damper.slopes) + 2 * self.anti_roll_damping
+        factor = maximum(1, *self.damper_bump_factor, *self.damper_rebound_factor)
+        return factor * self.damper_scale * maximum(0, *self.damper.slopes) + 2 * self.anti_roll_damping

@@ -53,7 +53,7 @@ def energy(result, camber_gain, roll_centre):
         travel, speed, spin = (result[f"{name}_{axle}_{side}"] for name in ("travel", "travel_speed", "spin"))
         design, lean = (0.315, 0.32)[index], -left * camber_gain
         path = np.array([0, left * 2 * roll_centre / TRACK - design * lean, 1])
-        centre = [POSITIONS[index], left * TRACK / 2, design - HEIGHT] + np.outer(travel, path)
+        centre = np.array([POSITIONS[index], left * TRACK / 2, design - HEIGHT]) + np.outer(travel, path)
         moving = velocity + attitude.apply(np.cross(rotation, centre) + np.outer(speed, path))
         height = result["z"] + attitude.apply(centre)[:, 2]
         axis = attitude.apply(np.column_stack([0 * travel, np.cos(lean * travel), np.sin(lean * travel)]))

@@ -95,3 +95,16 @@ def test_the_brakes_stop_it_in_the_distance_that_their_torque_gives():
     speed, x = result["vehicle.speed"], result["vehicle.x"]
     assert x[-1] - x[3000] == pytest.approx(speed[3000] ** 2 / (2 * deceleration), rel=0.01)
     assert abs(speed[-1]) < 1e-4
+
+
+@pytest.mark.parametrize("gear", ["RackPinion", "RotaryArm", "PitmanArm", "PitmanArmShafts"])
+def test_a_steered_mass_loads_a_gear_as_the_force_of_its_acceleration_does(gear):
+    time = np.arange(2001) / 1000
+    steering = {"time": time, "steering": 0.05 * np.sin(3 * time) ** 3}
+    settings = {"input_smoothing": 0} | ({"rigid": True} if gear == "PitmanArmShafts" else {})
+    heavy = tierod.run(built(gear), set=settings | {"steered_mass": 500}, input=steering)
+    force = -500 * np.gradient(heavy["link_speed"], time)
+    pushed = tierod.run(built(gear), set=settings, input=steering | {"link_force": force})
+    free = tierod.run(built(gear), set=settings, input=steering)
+    effect = np.abs(pushed["handwheel_torque"] - free["handwheel_torque"])[100:-100].max()
+    assert heavy["handwheel_torque"][100:-100] == pytest.approx(pushed["handwheel_torque"][100:-100], abs=0.02 * effect)

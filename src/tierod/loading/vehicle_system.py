@@ -94,12 +94,16 @@ class VehicleSystem(Design):
             yield "it names no tyre, so tierod's own is sized to the loads; --set vehicle.tyre=FILE gives yours"
         yield from self.vehicle.solved["notes"]
 
+    @property
+    def _links(self) -> int:
+        settings = self.vehicle.solved["settings"]
+        return int(max(settings[f"steered_by_{number}"] for number in range(1, len(self.vehicle.axles) + 1)))
+
     def _signals(self) -> Iterator[tuple[str, str, str]]:
         """From where to where, and in which unit."""
-        links = max(self.vehicle.solved["settings"][f"steered_by_{n}"] for n in range(1, len(self.vehicle.axles) + 1))
         for number, gear in enumerate(self.gears, 1):
             yield "manoeuvre.steering", f"{gear}.steering", "1"
-            if number <= links:
+            if number <= self._links:
                 yield f"{gear}.link_travel", f"vehicle.link_travel_{number}", "m"
                 yield f"vehicle.link_force_{number}", f"{gear}.link_force", "N"
         for wheel in (f"{number}_{side}" for number, side in self.vehicle.brakes):
@@ -127,6 +131,10 @@ class VehicleSystem(Design):
             Connection("vehicle", f"{leader}_{number}", f"brake_{number}_{side}", follower, origin=origin)
             for number, side in self.vehicle.brakes
             for leader, follower in (("initial_wheel_speed", "initial_speed"), ("wheel_inertia", "wheel_inertia"))
+        ]
+        followers += [
+            Connection("vehicle", f"steered_mass_{number}", gear, "steered_mass", origin=origin)
+            for number, gear in enumerate(self.gears[: self._links], 1)
         ]
         elements = {
             name: Component(

@@ -95,6 +95,7 @@ class MountedAxle:
         return self.rig.settings(travel, maps) | {
             "unsprung_mass": self.unsprung_mass(travel),
             "wheel_inertia": spin,
+            "steer_inertia": sum(part.moments()[2] for part in (file["Spindle"], *self.rims)),
             "twin_spacing": self.twin_spacing,
             "anti_roll_stiffness": torsion[0] / lever**2,
             "anti_roll_damping": torsion[1] / lever**2,
