@@ -41,6 +41,7 @@ def test_a_file_builds_into_tyre_and_keeps_nothing_of_the_default(caplog):
     assert fmu.name == "Tyre.fmu"
     expected = {"speed": 20, "width": 0.225, "PDY1": -1.05, "PEY2": 0, "RBY1": 0, "LMUX": 1, "PKY4": 2, "LFZO": 0.8}
     assert {name: found[name] for name in expected} == expected
+    assert found["normal_force"] == 5000
     assert not caplog.records
 
 
@@ -141,6 +142,11 @@ def test_the_more_particular_setting_wins_in_any_order():
 def test_only_a_tyre_takes_the_file(target, name):
     with pytest.raises(tierod.InputError, match=f"'{name}' takes no tyre file"):
         starts(target, **{name: SMALL})
+
+
+def test_a_sweep_says_that_it_cannot_vary_the_file():
+    with pytest.raises(tierod.InputError, match="tyre is a file of parameters"):
+        tierod.sweep("Tyre", vary={"tyre": [str(SMALL), str(SMALL)]})
 
 
 def test_every_way_to_give_a_system_its_tyre_gives_the_same_run():

@@ -18,6 +18,7 @@ from tierod.ssp.wires import StartValue
 
 MARK = "PCX1"  # Whatever has this parameter is a Magic Formula.
 
+_RIG_INPUTS = {"nominal_speed": "speed", "nominal_load": "normal_force"}  # A lone tyre starts as it was measured.
 _TEMPLATES = ("Pac02Tire", "PacejkaTire", "MFTire")
 _FILE_KEYS = ("TIR Specification File", "Pacejka Parameter File")
 _CHRONO_KEYS = {"NOMINAL_WHEEL_LOAD": "FNOMIN", "INFLATION_PRESSURE": "IP", "NOMINAL_INFLATION_PRESSURE": "IP_NOM"}
@@ -40,8 +41,9 @@ def file_values(start: StartValue, variables: Mapping[str, Variable], prefix: st
     values = read_tyre(Path(start.value))
     for tyre in meant:
         yield from (replace(each, name=tyre + each.name) for each in values if tyre + each.name in variables)
-    if meant == [""] and "speed" in variables:
-        yield next(replace(each, name="speed") for each in values if each.name == "nominal_speed")
+    if meant == [""]:
+        nominal = (replace(each, name=_RIG_INPUTS[each.name]) for each in values if each.name in _RIG_INPUTS)
+        yield from (each for each in nominal if each.name in variables)
 
 
 def _chrono_tyre(path: Path) -> Iterator[StartValue]:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from tierod.arguments import listed
 from tierod.errors import InputError
+from tierod.loading.settings import is_data_file
 from tierod.model.variable import Range, Variable
 from tierod.network.network import Network
 from tierod.ssp.wires import Port
@@ -45,9 +46,8 @@ def read_variations(
         if name not in network.system_inputs and name not in network.ports:
             first = re.split("[:,]", given)[0] if isinstance(given, str) else next(np.array(given, object).flat, 0)
             load({name: first})
-            raise InputError(
-                f"{name} is a build option, which a sweep cannot vary: --set it, in a sweep for each value"
-            )
+            kind = "a file of parameters" if is_data_file(first) else "a build option"
+            raise InputError(f"{name} is {kind}, which a sweep cannot vary: --set it, in a sweep for each value")
         for port in network.free(dict.fromkeys((link.target for link in network.settable(name).links), 0.0)):
             if taken.setdefault(port, name) != name:
                 raise InputError(f"{taken[port]} and {name} both vary {port}")
