@@ -20,8 +20,13 @@ from tierod.toolchain.cache import cached, digest
 MAX_AXLES = 8
 SIDES = "left", "right"
 
-_UNSUPPORTED = {"Rear Chassis": "a rear chassis", "Subchassis": "a subchassis, such as a balancer,"}
-_LEFT_OUT = {"Driveline": "the driveline", "Powertrain": "the powertrain"}
+_UNSUPPORTED = "Rear Chassis", "Subchassis"
+_LEFT_OUT = {
+    "Driveline": "the driveline",
+    "Powertrain": "the powertrain",
+    "Visualization": "the shapes for drawing",
+    "Contact": "the shapes for contact",
+}
 _ONLY_STATED = "Wheelbase", "Minimum Turning Radius", "Maximum Steering Angle (deg)"
 _AXLE_FILES = (
     "Suspension", "Antirollbar", "Left Wheel", "Right Wheel",
@@ -36,8 +41,8 @@ _AXLE_KEYS = (
 class VehicleFile:
     def __init__(self, path: Path) -> None:
         self.path, self.file = path, Section(read_json(path), str(path))
-        if found := [f'{what} ("{key}")' for key, what in _UNSUPPORTED.items() if self.file.content.get(key)]:
-            raise InputError(f"{path}: {' and '.join(found)} cannot be modelled, since the body is one rigid part")
+        if found := [f'"{key}"' for key in _UNSUPPORTED if self.file.content.get(key)]:
+            raise InputError(f"{path}: {' and '.join(found)} cannot be modelled, since all axles carry one rigid body")
         self.file.allow("Chassis", "Axles", "Steering Subsystems", *_UNSUPPORTED, *_LEFT_OUT, *_ONLY_STATED)
         self.axles = self.file.sections("Axles")
         if not 2 <= len(self.axles) <= MAX_AXLES:
@@ -49,7 +54,8 @@ class VehicleFile:
 
     @property
     def left_out(self) -> list[str]:
-        return [what for key, what in _LEFT_OUT.items() if key in self.file]
+        files = [self.file, *self.named.values()]
+        return [what for key, what in _LEFT_OUT.items() if any(key in file for file in files)]
 
     def linked(self, entry: Section, key: str) -> Path:
         return linked_file(self.path, entry.at(key), entry.text(key))
@@ -75,19 +81,23 @@ class VehicleFile:
         }
 
     @cached_property
-    def solved(self) -> dict[str, Any]:
-        """As `solve_vehicle` gives it. That takes a second or more, so it is kept in the cache."""
+    def named(self) -> dict[str, Section]:
+        """The files of the chassis and the axles, by the names that they have in the vehicle's."""
         keys = [(axle, f"{part} Input File") for axle in self.axles for part in _AXLE_FILES]
         keys = [(self.file["Chassis"], "Input File"), *((axle, key) for axle, key in keys if key in axle)]
         paths = {entry.text(key): self.linked(entry, key) for entry, key in keys}
-        named = {name: Section(read_json(path), str(path)) for name, path in paths.items()}
+        return {name: Section(read_json(path), str(path)) for name, path in paths.items()}
+
+    @cached_property
+    def solved(self) -> dict[str, Any]:
+        """As `solve_vehicle` gives it. That takes up to a second, so it is kept in the cache."""
 
         def solve() -> bytes:
             from tierod.suspensions.chrono_vehicle import solve_vehicle
 
-            return json.dumps(solve_vehicle(self.file, named, [gear.model()[0] for gear in self.gears])).encode()
+            return json.dumps(solve_vehicle(self.file, self.named, [gear.model()[0] for gear in self.gears])).encode()
 
-        contents = [file.content for file in (self.file, *named.values())]
+        contents = [file.content for file in (self.file, *self.named.values())]
         gears = [(gear.name, [(start.name, start.value) for start in gear.starts]) for gear in self.gears]
         found: dict[str, Any] = json.loads(cached(digest(our_code(), repr(contents), repr(gears)), solve))
         return found

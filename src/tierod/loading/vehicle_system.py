@@ -86,8 +86,8 @@ class VehicleSystem(Design):
                 yield StartValue(f"tyre_{number}", file, axle.at("Tire Input File"))
 
     def _notes(self, sets_tyre_values: bool) -> Iterator[str]:
-        left_out = ", ".join([*self.vehicle.left_out, "the shapes for drawing and contact"])
-        yield f"these are left out: {left_out}"
+        if left_out := self.vehicle.left_out:
+            yield f"these are left out: {', '.join(left_out)}"
         if not sets_tyre_values and any(
             "Tire Input File" not in self.vehicle.axles[number - 1] for number in self.bare
         ):

@@ -14,6 +14,7 @@ TOLERANCE = 8e-5  # m or rad, at the samples; this leaves room for 1e-4 between 
 BENDS = 0.0, 0.3, 0.5, 0.65, 0.77, 0.85, 0.9, MOST_BEND
 HIGHEST_DEGREE = 10
 TRIAL_DEGREE = 4  # At which the bends are chosen.
+NO_FREEDOM = 1e-6
 STROKES = "spring", "damper", "bar"  # Their maps leave out the wheel's own travel.
 LEADING = "steer", "bar"  # Maps of the link's travel. The others are maps of the steer angle.
 
@@ -50,7 +51,7 @@ class Scale(NamedTuple):
 class Polynomial(NamedTuple):
     coefficients: Array
     errors: Array  # At the samples.
-    surprise: float  # The mean squared error at a sample that is left out of the fit.
+    freedom: Array  # How much of each sample's noise stays in its error, from 0 to 1.
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,15 @@ class Maps:
 
     @property
     def surprise(self) -> float:
-        return sum(fit.surprise for side in self.polynomials for fit in side.values())
+        """The mean squared error at a sample that is left out of the fit."""
+        fits = (fit for side in self.polynomials for fit in side.values())
+        return sum(float(np.mean((fit.errors / (fit.freedom + NO_FREEDOM)) ** 2)) for fit in fits)
+
+    @property
+    def may_swing(self) -> bool:
+        """Whether a polynomial of a high degree is forced through samples, noise and all."""
+        least = min(fit.freedom.min() for side in self.polynomials for fit in side.values())
+        return bool(self.degree > TRIAL_DEGREE and least < NO_FREEDOM)
 
     def degree_of(self, name: str) -> int:
         follows = self.sides[0].link is not None and name not in LEADING
@@ -115,9 +124,12 @@ def fit_maps(sides: Sequence[Samples], *, measured: bool = False) -> Maps:
     scales, tried = [_best_scale(side, travel_range, _ends([side.link for side in sides])) for side in sides], []
     for degree in range(1, HIGHEST_DEGREE + 1):
         fits = [_fit_side(side, scale, degree, not measured) for side, scale in zip(sides, scales, strict=True)]
-        tried.append(Maps(sides, scales, fits, degree))
-        if tried[-1].error <= TOLERANCE:
-            return tried[-1]
+        maps = Maps(sides, scales, fits, degree)
+        if measured and maps.may_swing:
+            break
+        if maps.error <= TOLERANCE:
+            return maps
+        tried.append(maps)
     misses = [maps.surprise if measured else maps.error for maps in tried]
     return next(maps for maps, miss in zip(tried, misses, strict=True) if miss <= 1.1 * min(misses))
 
@@ -167,7 +179,7 @@ def _determined(variables: Sequence[Array], degree: int) -> list[int]:
 
 def _least_squares(terms: Array, used: list[int], targets: Sequence[Array], levels: bool) -> list[Polynomial]:
     inverse, fits = np.linalg.pinv(terms[:, used], 1e-11), []
-    freedom = np.maximum(1 - (terms[:, used] * inverse.T).sum(axis=1), 1e-9)
+    freedom = np.abs(1 - (terms[:, used] * inverse.T).sum(axis=1))
     for target in targets:
         coefficients = np.zeros(terms.shape[1])
         coefficients[used] = inverse @ target
@@ -178,21 +190,21 @@ def _least_squares(terms: Array, used: list[int], targets: Sequence[Array], leve
                 weights *= np.sqrt(np.abs(errors) + TOLERANCE / 10)
                 coefficients[used] -= np.linalg.lstsq(terms[:, used] * weights[:, None], errors * weights)[0]
                 errors = terms @ coefficients - target
-        fits.append(Polynomial(coefficients, errors, float(np.mean((errors / freedom) ** 2))))
+        fits.append(Polynomial(coefficients, errors, freedom))
     return fits
 
 
 def _best_scale(side: Samples, travel_range: list[float], link_range: list[float]) -> Scale:
-    """Tries the bends at one end after the other, twice over. A bend must gain enough to be more than chance."""
+    """Tries the bends at one end after the other, twice over. Bends must gain enough to be more than chance."""
 
     def squared_error(bends: list[float]) -> float:
         terms = _terms(Scale(travel_range, link_range, bends).variables(side), TRIAL_DEGREE)
         return float(((terms @ np.linalg.lstsq(terms, table)[0] - table) ** 2).sum())
 
     table, bends = np.transpose([side.target(name) for name in side.values]), [0.0] * 4
-    least = squared_error(bends)
+    straight = least = squared_error(bends)
     for _, end, bend in product(range(2), range(4 if link_range else 2), BENDS):
         trial = [*bends[:end], bend, *bends[end + 1 :]]
         if least > TOLERANCE**2 and (error := squared_error(trial)) < 0.95 * least:
             bends, least = trial, error
-    return Scale(travel_range, link_range, bends)
+    return Scale(travel_range, link_range, bends if least < straight / 4 else [0.0] * 4)

@@ -100,6 +100,24 @@ def damping_force(part: Section, length: float) -> Curve:
     return Curve(speeds, rate * speeds / (1 + degressivity * np.abs(speeds)))
 
 
+def stroke_factors(part: Section, length: float, damper: Curve) -> tuple[dict[str, Any], float]:
+    """A map as factors on `damper` in bump and rebound, over the compression from the design `length`.
+
+    Also gives the largest share of the map that this misses.
+    """
+    lengths, speeds = _map(part)[:2] if "Map Data" in part else (np.zeros(0), np.zeros(0))
+    found, missed = {"damper_positions": len(lengths), "damper_compression": (length - lengths[::-1]).tolist()}, 0.0
+    for name, sign in (("bump", 1), ("rebound", -1)):
+        at = -speeds[sign * speeds < 0]
+        forces = np.reshape([damping_force(part, place)(at) for place in lengths[::-1]], (len(lengths), len(at)))
+        usual = damper(at)
+        factors = np.maximum(forces @ usual / (usual @ usual), 0) if usual.any() else np.ones(len(lengths))
+        found[f"damper_{name}_factor"] = factors.tolist()
+        if forces.any():
+            missed = max(missed, np.abs(np.outer(factors, usual) - forces).max() / np.abs(forces).max())
+    return found, missed
+
+
 def _mirrored(stretch: Array, pull: Array) -> Curve:
     return Curve(-stretch[::-1], -pull[::-1])
 
