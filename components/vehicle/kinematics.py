@@ -190,16 +190,18 @@ class Kinematics(Component):
         return Carrier(x, y, steer, inclination, windup, sink, sink, sink)
 
     def _from_maps(self, side: int, own: float, other: float, link: float) -> Carrier:
-        """Beyond their range the maps level off, while the spring, the damper and the bar go on as the wheel does."""
-        row = 0 if side == 1 else 1
-        variables = [_variable(own, self.travel_range, self.travel_bend[row])]
-        if self.beam:
-            variables.append(_variable(other, self.travel_range, self.travel_bend[row]))
+        """Beyond their range of travel, the maps go on as at its middle. Beyond that of the link, they level off."""
+        row, travels = 0 if side == 1 else 1, [own, other] if self.beam else [own]
+        scaled = [_variable(travel, self.travel_range, self.travel_bend[row]) for travel in travels]
+        variables = [variable for variable, _ in scaled]
         if self.steered:
-            variables.append(_variable(link, self.link_range, self.link_bend[row]))
+            variables.append(_variable(link, self.link_range, self.link_bend[row])[0])
 
         def value(coefficients: Sequence[Sequence[float]], at: Sequence[float], degree: int) -> float:
-            return polynomial(iter(coefficients[row]), at, degree)
+            terms = zip(powers(len(at), degree), coefficients[row], strict=True)
+            slopes = {term.index(1): coefficient for term, coefficient in terms if sum(term) == 1}
+            onward = sum(slopes[index] * excess for index, (_, excess) in enumerate(scaled))
+            return polynomial(iter(coefficients[row]), at, degree) + onward
 
         def following(coefficients: Sequence[Sequence[float]]) -> float:
             if not self.steered:
@@ -219,11 +221,11 @@ class Kinematics(Component):
         )
 
 
-def _variable(travel: float, ends: Sequence[float], bend: Sequence[float]) -> float:
-    """About -1 to 1 over the range. Beyond it, it levels off with no kink."""
+def _variable(travel: float, ends: Sequence[float], bend: Sequence[float]) -> tuple[float, float]:
+    """About -1 to 1 over the range, beyond which it levels off with no kink. Also gives what it leaves out."""
     low, high = ends
     share = (travel - (low + high) / 2) * (2 / (high - low))
     within = clip(share, -1, 1)
     beyond = share - within
-    variable: float = bent(within + OVERRUN * beyond / (OVERRUN + abs(beyond)), *bend)
-    return variable
+    followed = OVERRUN * beyond / (OVERRUN + abs(beyond))
+    return bent(within + followed, *bend), beyond - followed

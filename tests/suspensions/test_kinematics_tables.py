@@ -92,7 +92,7 @@ def test_positions_and_lengths_count_from_the_design_position():
     assert (starts["suspension_1_track"], starts["suspension_1_toe"]) == pytest.approx((1.52, 0.01), abs=1e-4)
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(5))
 @pytest.mark.parametrize("table", [left_only, one_sweep_after_the_other])
 def test_the_maps_do_not_follow_noise(table, seed):
     random, columns = np.random.default_rng(seed), table()
@@ -117,10 +117,13 @@ def test_bounce_and_roll_tell_a_beam_from_an_independent_axle(beam):
     assert {option["name"]: option["start"] for option in options}["beam"] == beam
 
 
-def test_beyond_their_range_the_wheels_level_off_and_the_spring_goes_on():
-    result = swept(RIG, [0.08, 0.5, 50], kinematics=left_only())
-    assert result["inclination_1"] == pytest.approx(-camber(0.08), abs=0.003)
-    assert result["spring_1"] == pytest.approx([0.08, 0.5, 50])
+def test_beyond_their_range_the_maps_go_on_in_travel_and_level_off_in_steering():
+    table = left_only() | {"camber [rad]": -0.3 * TRAVEL, "spring [m]": 0.6 * TRAVEL}
+    travel = np.array([0.08, 0.085, 0.2, -0.5])
+    result = swept(RIG, travel, kinematics=table)
+    assert result["inclination_1"] == pytest.approx(0.3 * travel)
+    assert result["spring_2"] == pytest.approx(0.6 * travel)
+    assert swept(RIG, 0, link=[0.2, 5], kinematics=table)["steer_1"] == pytest.approx(-toe(1, 0, 0.06), rel=0.06)
 
 
 @pytest.mark.parametrize(

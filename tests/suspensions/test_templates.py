@@ -176,6 +176,13 @@ def test_a_drag_link_turns_both_knuckles_of_a_parallelogram_alike(template, part
     agrees(result, steer_1=steer, steer_2=steer, x_1=-0.1 * np.sin(steer), y_2=0.1 - 0.1 * np.cos(steer))
 
 
+def test_a_beam_goes_on_rolling_beyond_the_range_of_its_maps():
+    far = np.array([0.15, 0.2])
+    result = swept(suspension("LeafspringAxle", "Axle", [0, 0.5, 0], **TUBE), far, -far)
+    assert result["inclination_1"] == pytest.approx(np.arcsin(far / HALF_TRACK), rel=0.02)
+    assert result["spring_1"] == pytest.approx(far * 0.5 / HALF_TRACK, rel=0.02)
+
+
 def test_a_hinge_with_no_axis_is_refused():
     arm = part(chassis_inner=[0.5, 0.3, 0], chassis_outer=[0.5, 0.3, 0])
     with pytest.raises(tierod.InputError, match=r"axle\.json: these hardpoints do not guide the wheels"):

@@ -70,6 +70,18 @@ def test_springs_have_chronos_stops_and_dampers_its_degression():
     assert damper == pytest.approx([3500 * 0.3 / 1.9, -3500 * 0.3 / 1.3], rel=0.01)
 
 
+def test_a_dampers_map_is_kept_over_its_stroke():
+    def mapped(file):
+        del file["Shock"]["Damping Coefficient"]
+        file["Shock"] |= {"Deformation": [0.3, 0.6], "Map Data": [[-1, -2000, -3000], [0, 0, 0], [1, 4000, 9000]]}
+
+    starts = values(edited_van(rear_axle=mapped))
+    bump, rebound = np.interp([1, -1], *table(starts, "suspension_2_damper", "speed"))
+    long = {name: starts[f"suspension_2_damper_{name}_1"] for name in ("compression", "bump_factor", "rebound_factor")}
+    assert long["compression"] == pytest.approx(np.linalg.norm([0.04, 0.1, 0.43]) - 0.6)
+    assert (bump * long["bump_factor"], rebound * long["rebound_factor"]) == pytest.approx((3000, -9000))
+
+
 def test_a_changed_file_is_solved_again():
     before = values(edited_van())["suspension_2_track"]
     after = values(edited_van(rear_axle=lambda file: file["Spindle"].update(COM=[0, 0.9, 0])))["suspension_2_track"]

@@ -41,7 +41,7 @@ def solve_vehicle(vehicle: Section, named: Files, gears: Sequence[Model]) -> dic
         maps = axle.rig.maps(travel, lock)
         settings |= of_axle(number, axle.settings(travel, maps)) | {f"steered_by_{number}": steered_by[number - 1]}
         loads.append(float(axle.rig.wheel_force(travel) + GRAVITY * axle.unsprung_mass(travel)) / len(axle.rims))
-        notes += [f"axle {number}: {note}" for note in shortfalls(axle.rig, maps)]
+        notes += [f"axle {number}: {note}" for note in shortfalls(axle.rig, travel, maps)]
     return {"settings": settings, "loads": loads, "notes": notes}
 
 
@@ -50,7 +50,7 @@ def solve_axle(file: Section, steered: bool) -> tuple[dict[str, Any], list[str]]
     axle = declare_axle(file, np.zeros(3), steered)
     rig = Rig(axle, _own_link(axle) if axle.is_steered else None)
     maps = rig.maps(0.0, (-1.0, 1.0))
-    return rig.settings(0.0, maps), list(shortfalls(rig, maps))
+    return rig.settings(0.0, maps), list(shortfalls(rig, 0.0, maps))
 
 
 def _own_link(axle: Axle) -> Link:
@@ -67,11 +67,13 @@ def _own_link(axle: Axle) -> Link:
     return sliding(axle.pulled_along, float(stroke * np.sign(np.gradient(left + right)[len(strokes) // 2])))
 
 
-def shortfalls(rig: Rig, maps: Maps) -> Iterator[str]:
+def shortfalls(rig: Rig, static: float, maps: Maps) -> Iterator[str]:
     if rig.solver.is_redundant:
         yield "rigid links would not let it roll freely, so they give way equally, as soft bushes do"
-    if any("Map Data" in rig.axle.file[part] for part in ("Spring", "Shock")):
-        yield "the damper's map counts as it is at ride height, over the whole travel"
+    if "Map Data" in rig.axle.file["Spring"]:
+        yield "the damping in the spring's map counts as it is at ride height, over the whole travel"
+    if (missed := rig.stroke_factors(static)[1]) > 0.02:
+        yield f"the damper keeps the shape of its curve over its stroke, which misses its map by up to {missed:.0%}"
     if maps.error > 1e-4:
         yield f"the maps miss the linkage by up to {maps.error * 1e3:.2g} mm or mrad"
     if rig.link and (ends := maps.settings["link_range"]) != sorted(rig.link(end).travel for end in (-1.0, 1.0)):

@@ -105,7 +105,12 @@ def stroke_factors(part: Section, length: float, damper: Curve) -> tuple[dict[st
 
     Also gives the largest share of the map that this misses.
     """
-    lengths, speeds = _map(part)[:2] if "Map Data" in part else (np.zeros(0), np.zeros(0))
+    if "Map Data" not in part:
+        return {
+            "damper_positions": 0,
+            **{f"damper_{name}": [] for name in ("compression", "bump_factor", "rebound_factor")},
+        }, 0.0
+    lengths, speeds, _ = _map(part)
     found, missed = {"damper_positions": len(lengths), "damper_compression": (length - lengths[::-1]).tolist()}, 0.0
     for name, sign in (("bump", 1), ("rebound", -1)):
         at = -speeds[sign * speeds < 0]

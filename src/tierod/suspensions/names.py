@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-_OPTIONS = "form", "beam", "degree", "maps_bar", "spring_points", "damper_points", "stop_points"
+_OPTIONS = "form", "beam", "degree", "maps_bar", "spring_points", "damper_points", "damper_positions", "stop_points"
 
 
 def of_axle(number: int, settings: Mapping[str, Any]) -> dict[str, Any]:

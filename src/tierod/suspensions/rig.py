@@ -12,7 +12,7 @@ from tierod.arrays import Array
 from tierod.errors import InputError
 from tierod.suspensions.axle import Axle, Mass, Side
 from tierod.suspensions.fit import Maps, Samples, fit_maps
-from tierod.suspensions.forces import FAST, Curve, damping_force, elastic_force, level
+from tierod.suspensions.forces import FAST, Curve, damping_force, elastic_force, level, stroke_factors
 from tierod.suspensions.links import STILL, Link
 from tierod.suspensions.mechanism import Poses, Solver, Span
 
@@ -131,6 +131,10 @@ class Rig:
             own += Curve(in_spring.points / ratio, in_spring.values * ratio)
         return (own + level(0, FAST)).simplified()
 
+    def stroke_factors(self, travel: float) -> tuple[dict[str, Any], float]:
+        length = self.lengths(self.solver.design, self.axle.sides[0].damper)[0]
+        return stroke_factors(self.axle.file["Shock"], length, self.damper(travel))
+
     @cached_property
     def wheel_force(self) -> Curve:
         """With which the spring pushes a wheel down, over the travel in bounce."""
@@ -184,12 +188,15 @@ class Rig:
             "track": left.wheel.point[1] - right.wheel.point[1],
             **self.spring.settings("spring", "compression"),
             **self.damper(static).settings("damper", "speed"),
+            **self.stroke_factors(static)[0],
             **level(0).settings("stop", "travel"),
         }
 
     def _whole_travel(self, static: float) -> Array:
         travels, forces = self.bounce.travels, np.maximum.accumulate(self.wheel_force.values)
         free, loaded = np.interp([0, HIGHEST_LOAD * self.wheel_force(static)], forces, travels)
+        if self.axle.is_beam:  # In roll, its inner wheel drops further than its spring.
+            free = min(free, static - USUAL_TRAVEL)
         wanted = min(free - TRAVEL_STEP, -USUAL_TRAVEL), max(loaded, USUAL_TRAVEL)
         return np.asarray(np.clip(wanted, *(static + CLEARANCE * (travels[[0, -1]] - static))))
 
