@@ -95,3 +95,12 @@ def test_a_step_that_would_give_nonsense_is_refused_unless_it_is_controlled(name
     controlled, fine = tierod.run(package, step=step, tolerance=1e-4), tierod.run(package, interval=step)
     signal = outputs_of(name)[0]
     assert controlled[signal] == pytest.approx(fine[signal], abs=0.02 * np.abs(fine[signal]).max())
+
+
+@pytest.mark.parametrize("name", ["braking_car", "spatial_car"])
+def test_the_longest_step_that_is_allowed_gives_the_motion_of_a_short_one(name):
+    with pytest.raises(tierod.InputError, match="take at most") as refusal:
+        tierod.run(name, step=1.0)
+    step = float(str(refusal.value).partition("at most ")[2].split()[0])
+    coarse, fine = (tierod.run(name, **{choice: step})["vehicle.yaw_rate"] for choice in ("step", "interval"))
+    assert coarse == pytest.approx(fine, abs=0.05 * np.abs(fine).max())

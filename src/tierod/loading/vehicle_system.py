@@ -21,7 +21,7 @@ from tierod.units import Unit
 from tierod.values import Quantity
 
 SPEED = 20.0  # m/s
-EXPERIMENT = Experiment(0.0, 10.0, longest_step=0.01, longest_held_step=0.0025)
+EXPERIMENT = Experiment(0.0, 10.0, longest_step=0.005, longest_held_step=0.0025)
 OUTPUTS = {
     "yaw_rate": "rad/s", "lateral_acceleration": "m/s2", "longitudinal_acceleration": "m/s2",
     "sideslip": "rad", "roll": "rad", "pitch": "rad",
