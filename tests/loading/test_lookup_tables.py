@@ -63,3 +63,10 @@ def test_an_efficiency_map_as_a_grid_or_as_points(name, text):
 def test_a_fault_is_named(target, name, text, words):
     with pytest.raises(tierod.InputError, match=words):
         tierod.run(target, set={name: saved(text)})
+
+
+def test_a_composed_system_keeps_the_options_that_a_table_brings_about():
+    Path("measured.csv").write_text("travel [mm],left [deg],right [deg]\n-50,-25,-30\n0,0,0\n20,10,9\n50,30,25\n")
+    system = tierod.System("wheels")
+    system.add("front", "WheelAngles", table="measured.csv", link_travel=0.02)
+    assert tierod.run(system, record=["front.steer_left"])["front.steer_left"][-1] == pytest.approx(np.radians(10))
