@@ -56,7 +56,8 @@ def _values(
         settings["steered"] = "link_range" in settings
     elif steered != ("link_range" in settings):
         problem = "does not steer, but a link steers this axle" if steered else "steers, but no link steers this axle"
-        raise InputError(f"{owner} {problem}: set {prefix}steered_by_{number}={0 if steered else 1}")
+        other_remedy = ", or add a sweep of link_travel" if steered else ""
+        raise InputError(f"{owner} {problem}: set {prefix}steered_by_{number}={0 if steered else 1}{other_remedy}")
     for name, value in (of_axle(number, settings) if is_vehicle else settings).items():
         yield StartValue(name, value, owner)
 

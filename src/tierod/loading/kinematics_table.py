@@ -26,6 +26,8 @@ UNITS = {
 }
 LABELS = "axle", "side", "steering"
 LONGEST = {"x": 20.0, "travel": 0.6, "other_travel": 0.6, "link_travel": 0.6}  # m; for the rest it is 2 m.
+# rad; larger angles of an unsteered wheel, with no unit, are likely to be degrees.
+UNSTEERED = {"toe": 0.15, "steer": 0.15, "camber": 0.5, "inclination": 0.5}
 
 # The columns that give each field of a Carrier, with their factor on the left and on the right.
 _SPELLINGS = {
@@ -39,6 +41,15 @@ _SPELLINGS = {
     "bar": {"bar": (1, 1)},
 }
 _SIDE_WORDS = {"left": "left", "l": "left", "1": "left", "right": "right", "r": "right", "2": "right"}
+# What rigs call these quantities, once words such as "wheel" and "angle" are left out.
+_RIG_TITLES = {
+    "travel": "(vertical|z|jounce|bump)_(travel|displacement)|jounce|bump",
+    "link_travel": "rack(_travel|_displacement|_position)?",
+    "x": "(longitudinal|x)_displacement",
+    "y": "(lateral|y)_displacement",
+    "toe": "toe_in",
+    "caster": "castor",
+}
 
 Wheel = dict[str, Array]  # One wheel's columns, in SI units.
 
@@ -63,9 +74,16 @@ def _meaning(title: str) -> tuple[str, str] | None:
     whole = split_title(title.strip())[0]
     for word in (whole, *(stem for stem, unit in endings(whole) if is_known(unit))):
         match = re.fullmatch(r"(?:(left|right)_)?(.*?)(?:_(left|right|l|r|1|2))?", plain(word), re.DOTALL)
-        if match and match[2] in (*UNITS, *LABELS):
-            return match[2], _SIDE_WORDS.get(match[1] or match[3], "")
+        if match and (name := _quantity(match[2])):
+            return name, _SIDE_WORDS.get(match[1] or match[3], "")
     return None
+
+
+def _quantity(name: str) -> str | None:
+    if name in LABELS:
+        return name
+    bare = re.sub("^wheel_(centre_|center_)?|_angle$", "", name)
+    return next((each for each in UNITS if bare == each or re.fullmatch(_RIG_TITLES.get(each, each), bare)), None)
 
 
 def _named(columns: list[Column], owner: str) -> dict[tuple[str, str], Column]:
@@ -95,7 +113,8 @@ def _wheels(columns: Mapping[tuple[str, str], Column], rows: Any, owner: str) ->
     """The sides may be told apart by a column, or by the titles."""
     numeric = {key: column for key, column in columns.items() if key[0] not in ("axle", "side")}
     assumed: dict[str, str] = {}
-    values = {key: _in_si(column, key[0], owner, assumed) for key, column in numeric.items()}
+    steers = any(name == "link_travel" for name, _ in columns)
+    values = {key: _in_si(column, key[0], steers, owner, assumed) for key, column in numeric.items()}
     warn_of_assumed(owner, assumed)
     sides = _sides(columns["side", ""], owner) if ("side", "") in columns else None
     titled = {side for name, side in values if side and name != "travel"}
@@ -118,12 +137,12 @@ def _sides(column: Column, owner: str) -> Any:
     return np.array(sides)
 
 
-def _in_si(column: Column, name: str, owner: str, assumed: dict[str, str]) -> Array:
+def _in_si(column: Column, name: str, steers: bool, owner: str, assumed: dict[str, str]) -> Array:
     column.check(owner)
     if name not in UNITS:
         return column.values
     wanted, limit = UNITS[name], np.pi / 2 if UNITS[name] == "rad" else LONGEST.get(name, 2.0)
-    if not (unit := column_unit(column, wanted, limit, owner)):
+    if not (unit := column_unit(column, wanted, limit if steers else UNSTEERED.get(name, limit), owner)):
         assumed[column.title] = wanted
         return column.values
     try:
