@@ -49,6 +49,15 @@ def better_spin(dynamics: Dynamics) -> Pairs:
     return plus(dynamics.motion.speeds.spin, dynamics.each_wheel(change), 1.0)
 
 
+def better_velocity(dynamics: Dynamics) -> Vector:
+    """Towards that at which the unsteered axles bear no side force. If they point aside, the vehicle runs crabwise."""
+    vehicle = dynamics.vehicle
+    wheels = [wheel for wheel in dynamics.wheels if not vehicle.steered_by[wheel.axle]]
+    stiffness = STIFFEST_SLIP * sum(wheel.load for wheel in wheels)
+    slip = sum(wheel.road_force.y for wheel in wheels) / nonzero(stiffness)
+    return dynamics.motion.speeds.linear + Vector(0, slip * abs(vehicle.initial_speed), 0)
+
+
 class _Corner:
     def __init__(self, wheel: Wheel, body_acceleration: Vector, travel_acceleration: float) -> None:
         self.lever = Vector(1, wheel.centre.y, -wheel.centre.x)

@@ -22,7 +22,7 @@ from .axles import Side, Wheels
 from .chassis import standing
 from .spatial_chassis import SpatialChassis
 from .spatial_dynamics import Dynamics
-from .spatial_equilibrium import CAUTION, better_pose, better_spin
+from .spatial_equilibrium import CAUTION, better_pose, better_spin, better_velocity
 from .spatial_motion import Attitude, Deflections, InputRates, Pairs, Pose, Speeds
 from .spatial_wheel import Motion
 
@@ -163,7 +163,7 @@ class SpatialVehicle(SpatialChassis):
 
     def approach_equilibrium(self) -> States:
         dynamics = Dynamics(Motion(self, self.pose, self.speeds, self.input_rates, self.deflections, None))
-        speeds = self.speeds._replace(spin=better_spin(dynamics))
+        speeds = self.speeds._replace(linear=better_velocity(dynamics), spin=better_spin(dynamics))
         return _states(better_pose(dynamics), speeds, self.deflected(dynamics, CAUTION / 2)) | _results(dynamics)
 
     def equivalent(self, rate: Rate) -> States:
