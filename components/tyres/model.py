@@ -45,3 +45,7 @@ class TyreModel(Component, ABC):
 
     def patch(self, contact: Contact, carcass: Pair = (0.0, 0.0)) -> Patch:
         return Patch.of(self, contact, carcass)
+
+    def cornering_stiffness(self, load: float) -> float:
+        """Upright, and rolling freely on the road of the measurement."""
+        return self.patch(Contact(load, 20.0, 0.0, 20.0)).steady.slip_stiffness[1]

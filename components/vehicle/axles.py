@@ -20,6 +20,10 @@ def _default_positions(vehicle: "Axles") -> list[float]:
     return [1.6, -1.778] if count == 2 else [round(count - 1.1 - 2 * i, 9) for i in range(count)]
 
 
+def default_cornering_stiffness(vehicle: "Axles") -> list[float]:
+    return [130e3, 150e3] if vehicle.axles == 2 else [370e3] * vehicle.axles
+
+
 class Axles(Component):
     axles: int = option(3, "Number of axles", minimum=2, maximum=8)
 
@@ -28,11 +32,7 @@ class Axles(Component):
         _default_positions, "m", "Position of axle {} ahead of the centre of mass", size=axles
     )
     cornering_stiffness: tuple[float, ...] = parameter(
-        lambda self: (130e3, 150e3) if self.axles == 2 else 370e3,
-        "N/rad",
-        "Cornering stiffness of the whole of axle {}",
-        size=axles,
-        minimum=0,
+        default_cornering_stiffness, "N/rad", "Cornering stiffness of the whole of axle {}", size=axles, minimum=0
     )
 
     @cached_property

@@ -30,8 +30,9 @@ from ..tyres.magic_formula import MagicFormula
 from ..tyres.model import TyreModel
 from ..tyres.patch import DAMPED_SPEED, Contact, Patch
 from ..tyres.saturating import SaturatingPatch
-from .axles import Axles, Side, Wheels
+from .axles import Axles, Side, Wheels, default_cornering_stiffness
 from .chassis import GRAVITY, Chassis, car_or_truck
+from .handling import Vehicle
 
 T = TypeVar("T")
 
@@ -54,6 +55,14 @@ class PlanarVehicle(Chassis):
     drag: float = parameter(0.0, "kg/m", "Air drag over the square of speed", minimum=0)
     wheel_radius: float = parameter(car_or_truck(0.3, 0.5), "m", "Rolling radius", above=0, when=SATURATING)
     wheel_inertia: float = parameter(car_or_truck(1.2, 15), "kg.m2", "Inertia of a wheel that has no brake", above=0)
+    cornering_stiffness: tuple[float, ...] = parameter(
+        default_cornering_stiffness,
+        "N/rad",
+        "Cornering stiffness of the whole of axle {}",
+        size=Axles.axles,
+        minimum=0,
+        when=SATURATING,
+    )
     slip_stiffness: float = parameter(
         car_or_truck(1e5, 3e5), "N", "Longitudinal force of a tyre over its slip", above=0, when=SATURATING
     )
@@ -115,6 +124,17 @@ class PlanarVehicle(Chassis):
     @calculated("rad/s", "That of the first axle")
     def initial_wheel_speed(self) -> float:
         return self.initial_wheel_speeds[0]
+
+    @calculated(
+        "N/rad", "Cornering stiffness of axle {} at rest", size=Axles.axles, name="cornering_stiffness", when=MEASURED
+    )
+    def measured_stiffness(self) -> list[float]:
+        return [2 * tyre.cornering_stiffness(load / 2) for tyre, load in zip(self.tyre, self.axle_load, strict=True)]
+
+    @cached_property
+    def vehicle(self) -> Vehicle:
+        stiffness = self.cornering_stiffness if self.tyres == "saturating" else self.measured_stiffness
+        return Vehicle(self.mass, self.axle_position, stiffness)
 
     def each_wheel(self, function: Callable[[int, int], T]) -> list[list[T]]:
         return [[function(axle, side) for side in range(2)] for axle in range(self.axles)]

@@ -6,7 +6,7 @@ from functools import cached_property
 from tierod.model import Component, Vector, calculated, input, maximum, minimum, nonzero, option, parameter, part, sqrt
 
 from ..tyres.magic_formula import MagicFormula
-from ..tyres.model import Contact, TyreModel
+from ..tyres.model import TyreModel
 from . import spatial_defaults as defaults
 from .axles import Side, Wheels
 from .chassis import GRAVITY, car_or_truck, load_shares, wheelbases
@@ -147,11 +147,10 @@ class SpatialChassis(Component):
 
     @calculated("N/rad", "Cornering stiffness of all tyres of axle {} under axle_load", size=axles)
     def cornering_stiffness(self) -> list[float]:
-        def stiffness(axle: int) -> float:
-            patch = self.tyre[axle].patch(Contact(self.tyre_load(axle), 20.0, 0.0, 20.0))
-            return 2 * self.suspension[axle].tyre_count * patch.steady.slip_stiffness[1]
-
-        return [stiffness(axle) for axle in range(self.axles)]
+        return [
+            2 * self.suspension[axle].tyre_count * tyre.cornering_stiffness(self.tyre_load(axle))
+            for axle, tyre in enumerate(self.tyre)
+        ]
 
     @property
     def max_step(self) -> float:

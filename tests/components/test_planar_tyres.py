@@ -52,6 +52,7 @@ def test_the_yaw_gain_is_that_of_the_tyres_stiffness_and_trail(speed):
     stiffness, trail = 2 * 20 * 4000 * np.sin(2 * np.arctan(load / 8000)), 0.1 * 0.32 * load / 4000 * np.sign(speed)
     understeer = MASS / 2.8 * 2 * trail / stiffness
     fmu = car(initial_speed=speed, hold_speed=True, rolling_resistance_scale=0, **steered(1e-3)).step(4)
+    assert fmu["cornering_stiffness_1"] == pytest.approx(stiffness, rel=1e-3)
     assert fmu["yaw_rate"] == pytest.approx(1e-3 * speed / (2.8 + understeer * speed * abs(speed)), rel=3e-3)
 
 
