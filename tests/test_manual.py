@@ -4,6 +4,7 @@ import inspect
 import re
 import runpy
 import shlex
+import shutil
 from pathlib import Path
 
 import pytest
@@ -35,6 +36,10 @@ def provide(page):
         Path("efficiency.csv").write_text(shown[""][-1])
     if page.stem == "tyres":
         Path("front.tir").write_text(shown[""][0])
+    if page.stem in ("suspensions", "chrono-files"):
+        shutil.copytree(ROOT / "examples", ".", dirs_exist_ok=True)
+    if page.stem == "suspensions":
+        Path("front.csv").write_text(shown[""][0])
     if page.stem == "systems":
         Path("map.toml").write_text(shown["toml"][-1], encoding="utf-8")
         Path("theirs.fmu").write_bytes(built(TheirActuator).read_bytes())

@@ -121,7 +121,8 @@ def fit_maps(sides: Sequence[Samples], *, measured: bool = False) -> Maps:
     Samples that were `measured` are followed only as far as they predict each other, and not into their noise.
     """
     travel_range = _ends([column for side in sides for column in (side.own, side.other)])
-    scales, tried = [_best_scale(side, travel_range, _ends([side.link for side in sides])) for side in sides], []
+    link_range = _ends([side.link for side in sides])
+    scales, tried = [_best_scale(side, travel_range, link_range, measured) for side in sides], []
     for degree in range(1, HIGHEST_DEGREE + 1):
         fits = [_fit_side(side, scale, degree, not measured) for side, scale in zip(sides, scales, strict=True)]
         maps = Maps(sides, scales, fits, degree)
@@ -194,8 +195,8 @@ def _least_squares(terms: Array, used: list[int], targets: Sequence[Array], leve
     return fits
 
 
-def _best_scale(side: Samples, travel_range: list[float], link_range: list[float]) -> Scale:
-    """Tries the bends at one end after the other, twice over. Bends must gain enough to be more than chance."""
+def _best_scale(side: Samples, travel_range: list[float], link_range: list[float], measured: bool) -> Scale:
+    """Tries the bends at one end after the other, twice over. Amid noise, they must gain more than chance would."""
 
     def squared_error(bends: list[float]) -> float:
         terms = _terms(Scale(travel_range, link_range, bends).variables(side), TRIAL_DEGREE)
@@ -207,4 +208,4 @@ def _best_scale(side: Samples, travel_range: list[float], link_range: list[float
         trial = [*bends[:end], bend, *bends[end + 1 :]]
         if least > TOLERANCE**2 and (error := squared_error(trial)) < 0.95 * least:
             bends, least = trial, error
-    return Scale(travel_range, link_range, bends if least < straight / 4 else [0.0] * 4)
+    return Scale(travel_range, link_range, [0.0] * 4 if measured and least > straight / 4 else bends)
