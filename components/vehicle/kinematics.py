@@ -1,13 +1,11 @@
 """Where an axle's wheels are, as smooth maps of the left travel, the right travel and the steering link's travel."""
 
-from collections.abc import Iterator, Sequence
-from itertools import product
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from tierod.model import Component, clip, cos, differentiate, option, parameter, sin, sqrt
+from tierod.model import Component, cos, differentiate, option, parameter, sin
 
-OVERRUN = 0.05  # How far a polynomial is followed beyond its range, in halves of that range.
-MOST_BEND = 0.94  # Below 1 / (1 + OVERRUN), so that no square root reaches zero.
+from .maps import MOST_BEND, Sloped, evaluate, following_degree, powers, scaled, weighted_sum
 
 
 class Carrier(NamedTuple):
@@ -35,37 +33,8 @@ class Placement(NamedTuple):
     per_link: Carrier
 
 
-def powers(variables: int, degree: int) -> list[tuple[int, ...]]:
-    """The exponents of each term of a polynomial, in the order of its coefficients."""
-    return [term for term in product(range(degree + 1), repeat=variables) if sum(term) <= degree]
-
-
-def polynomial(coefficients: Iterator[float], variables: Sequence[float], degree: int) -> float:
-    """By Horner's rule in each variable."""
-    if not variables:
-        return next(coefficients)
-    first, *others = variables
-    *lower, value = (polynomial(coefficients, others, degree - power) for power in range(degree + 1))
-    for factor in reversed(lower):
-        value = value * first + factor
-    return value
-
-
-def bent(share: Any, below: float, above: float, root: Any = sqrt) -> Any:
-    """A variable that turns like a link which stands straight at -1 / `below` and at 1 / `above`.
-
-    Near such a point a carrier moves as the square root of the travel, which no polynomial of the travel follows.
-    """
-    return 2 * share / (root(1 + below * share) + root(1 - above * share))
-
-
 def _gradient(default: float, unit: str, meaning: str, **traits: Any) -> Any:
     return parameter(default, unit, meaning, when={"form": "gradients"} | traits.pop("when", {}), **traits)
-
-
-def following_degree(degree: int, beam: bool) -> int:
-    """On a steered axle, most maps follow the steer angle. That holds the sharp bends, so they need fewer terms."""
-    return min(degree, 5 if beam else 6)
 
 
 def _bend(travel: str, **when: Any) -> Any:
@@ -137,25 +106,22 @@ class Kinematics(Component):
 
     def placements(self, left: float, right: float, link: float) -> tuple[Placement, Placement]:
         """Of the left and the right wheel. A derivative that is always zero costs nothing where it is used."""
-        value, per_left, _ = differentiate(lambda travel: self.carriers(travel, right, link), left)
-        per_right = differentiate(lambda travel: self.carriers(left, travel, link), right)[1]
-        per_link = differentiate(lambda travel: self.carriers(left, right, travel), link)[1]
-        first, second = (
-            Placement(*(Carrier(*parts[side]) for parts in (value, per_left, per_right, per_link))) for side in (0, 1)
-        )
-        return first, second
+        first, second = self._placement(1, left, right, link), self._placement(-1, right, left, link)
+        return first, second._replace(per_left=second.per_right, per_right=second.per_left)
 
-    def carriers(self, left: float, right: float, link: float) -> tuple[Carrier, Carrier]:
-        return self._aligned(1, left, right, link), self._aligned(-1, right, left, link)
+    def _placement(self, side: int, own: float, other: float, link: float) -> Placement:
+        """`side` is 1 on the left and -1 on the right. The derivatives are by `own`, `other` and `link`."""
+        carrier, *slopes = (self._from_maps if self.form == "maps" else self._from_gradients)(side, own, other, link)
+        steer, inclination = carrier.steer - side * self.toe, carrier.inclination - side * self.camber
+        return Placement(carrier._replace(steer=steer, inclination=inclination), *slopes)
 
-    def _aligned(self, side: int, own: float, other: float, link: float) -> Carrier:
-        """`side` is 1 on the left and -1 on the right."""
-        carrier = (self._from_maps if self.form == "maps" else self._from_gradients)(side, own, other, link)
-        return carrier._replace(
-            steer=carrier.steer - side * self.toe, inclination=carrier.inclination - side * self.camber
-        )
+    def _from_gradients(self, side: int, own: float, other: float, link: float) -> list[Carrier]:
+        value, per_own, _ = differentiate(lambda travel: self._carrier(side, travel, other, link), own)
+        per_other = differentiate(lambda travel: self._carrier(side, own, travel, link), other)[1]
+        per_link = differentiate(lambda travel: self._carrier(side, own, other, travel), link)[1]
+        return [Carrier(*parts) for parts in (value, per_own, per_other, per_link)]
 
-    def _from_gradients(self, side: int, own: float, other: float, link: float) -> Carrier:
+    def _carrier(self, side: int, own: float, other: float, link: float) -> Carrier:
         turned = self._turned(side, link) if self.steered else Carrier(0, 0, 0, 0, 0, 0, 0, 0)
         bump = own + turned.spring
         if self.beam:
@@ -189,43 +155,30 @@ class Kinematics(Component):
         x, y = behind * versine - left_of_axis * sine, -behind * sine - left_of_axis * versine
         return Carrier(x, y, steer, inclination, windup, sink, sink, sink)
 
-    def _from_maps(self, side: int, own: float, other: float, link: float) -> Carrier:
+    def _from_maps(self, side: int, own: float, other: float, link: float) -> list[Carrier]:
         """Beyond their range of travel, the maps go on as at its middle. Beyond that of the link, they level off."""
-        row, travels = 0 if side == 1 else 1, [own, other] if self.beam else [own]
-        scaled = [_variable(travel, self.travel_range, self.travel_bend[row]) for travel in travels]
-        variables = [variable for variable, _ in scaled]
-        if self.steered:
-            variables.append(_variable(link, self.link_range, self.link_bend[row])[0])
-
-        def value(coefficients: Sequence[Sequence[float]], at: Sequence[float], degree: int) -> float:
-            terms = zip(powers(len(at), degree), coefficients[row], strict=True)
-            slopes = {term.index(1): coefficient for term, coefficient in terms if sum(term) == 1}
-            onward = sum(slopes[index] * excess for index, (_, excess) in enumerate(scaled))
-            return polynomial(iter(coefficients[row]), at, degree) + onward
-
-        def following(coefficients: Sequence[Sequence[float]]) -> float:
-            if not self.steered:
-                return value(coefficients, variables, self.degree)
-            return value(coefficients, [*variables[:-1], steer], following_degree(self.degree, self.beam))
-
-        steer = value(self.steer_map, variables, self.degree)
-        return Carrier(
-            x=following(self.x_map),
-            y=following(self.y_map),
-            steer=steer,
-            inclination=following(self.inclination_map),
-            windup=following(self.windup_map),
-            spring=own + following(self.spring_map),
-            damper=own + following(self.damper_map),
-            bar=own + value(self.bar_map, variables, self.degree) if self.maps_bar else own,
+        row, rise = 0 if side == 1 else 1, Sloped(own, (1, 0, 0))
+        wheels = [rise, Sloped(other, (0, 1, 0))] if self.beam else [rise]
+        travels, excess = zip(
+            *(scaled(wheel, self.travel_range, self.travel_bend[row]) for wheel in wheels), strict=True
         )
+        variables = list(travels)
+        if self.steered:
+            variables.append(scaled(Sloped(link, (0, 0, 1)), self.link_range, self.link_bend[row])[0])
 
+        def leading(coefficients: Sequence[Sequence[float]]) -> Sloped:
+            return evaluate(coefficients[row], self.degree, variables, excess)
 
-def _variable(travel: float, ends: Sequence[float], bend: Sequence[float]) -> tuple[float, float]:
-    """About -1 to 1 over the range, beyond which it levels off with no kink. Also gives what it leaves out."""
-    low, high = ends
-    share = (travel - (low + high) / 2) * (2 / (high - low))
-    within = clip(share, -1, 1)
-    beyond = share - within
-    followed = OVERRUN * beyond / (OVERRUN + abs(beyond))
-    return bent(within + followed, *bend), beyond - followed
+        def following(coefficients: Sequence[Sequence[float]]) -> Sloped:
+            if not self.steered:
+                return leading(coefficients)
+            return evaluate(coefficients[row], following_degree(self.degree, self.beam), [*travels, steer], excess)
+
+        steer = leading(self.steer_map)
+        x, y, inclination, windup = map(following, (self.x_map, self.y_map, self.inclination_map, self.windup_map))
+        spring, damper = (
+            weighted_sum((1, 1), (rise, following(terms))) for terms in (self.spring_map, self.damper_map)
+        )
+        bar = weighted_sum((1, 1), (rise, leading(self.bar_map))) if self.maps_bar else rise
+        fields = x, y, steer, inclination, windup, spring, damper, bar
+        return [Carrier(*parts) for parts in zip(*((field.value, *field.slopes) for field in fields), strict=True)]

@@ -22,7 +22,8 @@ class KinematicsRig(Kinematics):
 
     @cached_property
     def moved(self) -> tuple[Carrier, Carrier]:
-        return self.carriers(self.left_travel, self.right_travel, self.link_travel)
+        left, right = self.placements(self.left_travel, self.right_travel, self.link_travel)
+        return left.value, right.value
 
     x = _both_sides("x", "m", "Forward shift of the wheel centre")
     y = _both_sides("y", "m", "Leftward shift of the wheel centre")

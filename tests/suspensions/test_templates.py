@@ -5,9 +5,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from tierod.components.vehicle.kinematics_rig import KinematicsRig
 
 import tierod
 from support.axles import swept
+from tierod.model.instant import Instant
+from tierod.model.model import Model, start_values
 
 TRAVEL = np.linspace(-0.095, 0.095, 9)
 STILL = 0 * TRAVEL
@@ -181,6 +184,22 @@ def test_a_beam_goes_on_rolling_beyond_the_range_of_its_maps():
     result = swept(suspension("LeafspringAxle", "Axle", [0, 0.5, 0], **TUBE), far, -far)
     assert result["inclination_1"] == pytest.approx(np.arcsin(far / HALF_TRACK), rel=0.02)
     assert result["spring_1"] == pytest.approx(far * 0.5 / HALF_TRACK, rel=0.02)
+
+
+@pytest.mark.parametrize("form", ["gradients", "maps"])
+def test_the_slopes_are_those_of_the_values_within_the_range_and_beyond_it(form):
+    """A vehicle's forces act through the slopes, so wrong ones would make or destroy energy."""
+    random = np.random.default_rng(2)
+    model = Model(KinematicsRig, {"form": form, "beam": True, "maps_bar": True, "degree": 6})
+    drawn = {
+        name: random.uniform(0, 0.1) for name in start_values(model.parameters) if "_map" in name or "bend" in name
+    }
+    axle = Instant(0.0, start_values(model.parameters) | drawn, {}, None)[model.root]
+    for travels in random.uniform(-0.15, 0.15, (4, 3)):
+        slopes = np.array(axle.placements(*travels), float)[:, 1:]
+        for index, step in enumerate(1e-7 * np.eye(3)):
+            after, before = (np.array(axle.placements(*at), float)[:, 0] for at in (travels + step, travels - step))
+            assert slopes[:, index] == pytest.approx((after - before) / 2e-7, abs=1e-5)
 
 
 def test_a_hinge_with_no_axis_is_refused():

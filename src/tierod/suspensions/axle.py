@@ -39,6 +39,8 @@ class Axle:
     def add_bar(self, bar: Section, location: Array) -> None:
         """An anti-roll bar: two arms on one axis, each with a drop link."""
         arm, height = bar["Arm"], bar["Droplink"].number("Height")
+        if not (arm.number("Width") and height):
+            raise InputError(f"{bar.place}: the arm's Width and the drop link's Height must not be 0")
         for side in self.sides:
             if side.holds_bar is None:
                 raise InputError(f"{bar.place}: a {self.file.text('Template')} has no part that an anti-roll bar fits")

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tierod.arrays import Array
-from tierod.components.vehicle.kinematics import MOST_BEND, bent, following_degree, powers
+from tierod.components.vehicle.maps import MOST_BEND, bent, following_degree, powers
 
 TOLERANCE = 8e-5  # m or rad, at the samples; this leaves room for 1e-4 between them.
 BENDS = 0.0, 0.3, 0.5, 0.65, 0.77, 0.85, 0.9, MOST_BEND
