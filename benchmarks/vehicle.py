@@ -8,6 +8,7 @@ import os
 import shutil
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 from time import perf_counter
 
@@ -46,20 +47,28 @@ def starting():
     yield target("the HMMWV over braking_car", ours / planar, at_most=1.5)
 
 
+def show_steps(label, vehicle, **settings):
+    seconds = step_times(vehicle, **settings)
+    show(f"{label}, mean step", seconds.mean())
+    show(f"{label}, slowest step", seconds.max())
+
+
 def measure():
     print("A step of SpatialVehicle, with one reading of the clock")
     for axles in (2, 4, 8):
-        seconds = step_times("SpatialVehicle", axles=axles, initial_speed=20)
-        show(f"{axles} axles, mean", seconds.mean())
-        show(f"{axles} axles, slowest", seconds.max())
+        show_steps(f"{axles} axles", "SpatialVehicle", axles=axles, initial_speed=20)
     if not HMMWV.exists():
         print(f"The HMMWV is skipped, since {HMMWV} is missing")
         return
     print("The HMMWV with its gear and four brakes, every output recorded")
     chrono = 140e-6 * simulate_ssp_step(foreign.package()) / 98e-6
-    with tierod.Simulation(HMMWV, set={"vehicle.tyre": str(TYRE), "speed": 20}, input=SLALOM) as simulation:
+    settings = {"vehicle.tyre": str(TYRE), "speed": 20}
+    with tierod.Simulation(HMMWV, set=settings, input=SLALOM) as simulation:
         ours = best(simulation.run, simulation.reset, repeats=20) / 10_000
     show(f"a step of 1 ms ({1e-3 / ours:.0f} times real time)", ours)
     show("Chrono, scaled", chrono)
     yield target("Chrono over tierod", chrono / ours, at_least=25)
+    package = tierod.pack(HMMWV, set=settings, output=FOLDER / "hmmwv.ssp", platform="host")
+    with zipfile.ZipFile(package) as archive:
+        show_steps("its vehicle", archive.extract("resources/SpatialVehicle.fmu", FOLDER))
     yield from starting()

@@ -1,5 +1,6 @@
 """Draws the manual's plots from the built FMUs: `pip install ".[docs]"`, then `python -m docs.figures`."""
 
+import json
 from pathlib import Path
 
 import matplotlib.pyplot as plt
@@ -9,6 +10,7 @@ from benchmarks import accuracy
 import tierod
 
 IMAGES = Path(__file__).parent / "images"
+CHRONO_RUNS = Path(__file__).resolve().parents[2] / "shared" / "vehicles"
 plt.rcParams.update({"axes.grid": True, "grid.alpha": 0.3, "axes.spines.top": False, "axes.spines.right": False})
 
 
@@ -122,7 +124,41 @@ def tyre_figure():
     figure.savefig(IMAGES / "tyre.png", dpi=100)
 
 
+def replay(vehicle, run):
+    """A run of Chrono's multibody model, and ours with the same commands. Its tyres neither relax nor resist."""
+    folder = CHRONO_RUNS / vehicle
+    case = json.loads((folder / "case.json").read_text())
+    theirs = np.genfromtxt(folder / f"{run}.csv", delimiter=",", names=True)
+    settings = {"vehicle.relaxation_scale": 0, "vehicle.rolling_resistance_scale": 0, "speed": theirs["speed"][0]}
+    settings["vehicle.tyre"] = str((folder / case["tyre"]).resolve())
+    commands = {name: theirs[name] for name in ("time", "steering", "braking")}
+    return tierod.run((folder / case["vehicle"]).resolve(), input=commands, set=settings), theirs
+
+
+def chrono_figure():
+    runs = {
+        "HMMWV, step to the limit": ("hmmwv", "limit"),
+        "Sedan, sine": ("sedan", "sine"),
+        "MAN 7 t, braking in a turn": ("man7t", "turnbrake"),
+    }
+    signals = {"yaw_rate": "deg/s", "sideslip": "deg", "roll": "deg", "pitch": "deg"}
+    figure, grid = plt.subplots(4, 3, figsize=(10, 8), sharex=True, layout="constrained")
+    for column, (title, run) in zip(grid.T, runs.items(), strict=True):
+        ours, theirs = replay(*run)
+        for axes, name in zip(column, signals, strict=True):
+            axes.plot(theirs["time"], np.degrees(theirs[name]), color="0.7", linewidth=4, label="Project Chrono")
+            axes.plot(ours.time, np.degrees(ours[name]), label="tierod")
+        column[0].set_title(title)
+        column[-1].set_xlabel("time [s]")
+    for axes, (name, unit) in zip(grid[:, 0], signals.items(), strict=True):
+        axes.set_ylabel(f"{name} [{unit}]")
+    grid[0, 0].legend()
+    figure.savefig(IMAGES / "chrono.png", dpi=100)
+
+
 if __name__ == "__main__":
+    if CHRONO_RUNS.is_dir():
+        chrono_figure()
     tyre_figure()
     actuator_figure()
     accuracy_figure()

@@ -43,7 +43,7 @@ class Followers:
         for _ in range(len(self.links) + 2):
             if not stale:
                 return replace(self, values=values)
-            leading = _start_values(members, values, [link.source for link in stale])
+            leading = first_values(members, values, [link.source for link in stale])
             found = {link.target: link.carry(leading[link.source]) for link in stale}
             for link in stale:
                 _check(link, found[link.target], members)
@@ -75,7 +75,7 @@ def _check(link: Link, value: Any, members: Members) -> None:
         raise InputError(f"{link.target} follows {link.source}, so it is {value:.10g}, but must be {variable.allowed}")
 
 
-def _start_values(members: Members, followed: Mapping[Port, Any], ports: Iterable[Port]) -> dict[Port, Any]:
+def first_values(members: Members, followed: Mapping[Port, Any], ports: Iterable[Port]) -> dict[Port, Any]:
     """What a member computes is read from an instance that goes no further than initialisation mode."""
     values: dict[Port, Any] = {}
     wanted: dict[str, list[str]] = {}

@@ -7,6 +7,7 @@ from typing import Any
 
 from tierod.errors import InputError
 from tierod.model.variable import Variable
+from tierod.network.followers import first_values
 from tierod.network.links import Link, SystemInput
 from tierod.network.network import Network
 from tierod.ssp.wires import Port
@@ -45,8 +46,10 @@ class Part:
         """A parameter that an FMU does not show is as it was in the component that the FMU replaces."""
         if not self.has(name) and name in self.variables:
             return self.variables[name].start
-        link = self.link(name)
-        return link.carry_back(self.network.start_of(link.target))
+        link, network = self.link(name), self.network
+        if network.variable(link.target).causality == "calculatedParameter":
+            return link.carry_back(first_values(network.members, network.followers.values, [link.target])[link.target])
+        return link.carry_back(network.start_of(link.target))
 
     def numbered(self, stem: str) -> list[float]:
         names = takewhile(self.variables.__contains__, (f"{stem}_{number}" for number in count(1)))
