@@ -141,8 +141,8 @@ def chrono_figure():
         "Sedan, sine": ("sedan", "sine"),
         "MAN 7 t, braking in a turn": ("man7t", "turnbrake"),
     }
-    signals = {"yaw_rate": "deg/s", "sideslip": "deg", "roll": "deg", "pitch": "deg"}
-    figure, grid = plt.subplots(4, 3, figsize=(10, 8), sharex=True, layout="constrained")
+    signals = {"yaw_rate": "deg/s", "sideslip": "deg", "roll": "deg"}
+    figure, grid = plt.subplots(3, 3, figsize=(10, 6.4), sharex=True, layout="constrained")
     for column, (title, run) in zip(grid.T, runs.items(), strict=True):
         ours, theirs = replay(*run)
         for axes, name in zip(column, signals, strict=True):
