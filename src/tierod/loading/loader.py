@@ -112,8 +112,12 @@ class Loader:
             members[name], left = host_loader.member(source, flat.starts[name], name)
             unused += left
         flat.check_settings({name: settable(member.fmu.description.variables) for name, member in members.items()})
+        known = {f"{name}.{each}" for name, member in members.items() for each in member.fmu.description.variables}
         for start in unused:
-            warn(f"{start.origin}: nothing called '{start.name}' can be set")
+            if start.name in known:
+                warn(f"{start.origin}: '{start.name}' is computed here, so this value is not used")
+            else:
+                warn(f"{start.origin}: nothing called '{start.name}' can be set")
         members |= {swap.name: replace(members[swap.name], stand_in=swap.stand_in()) for swap in swaps}
         originals = {}
         for swap in swaps:

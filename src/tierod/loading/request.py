@@ -11,7 +11,7 @@ from tierod import files
 from tierod.arguments import File, Files, Names, Settings, listed, paths
 from tierod.errors import InputError, unknown, warn
 from tierod.export.builder import Builder
-from tierod.loading.design import AnyTarget
+from tierod.loading.design import AnyTarget, open_design
 from tierod.loading.loader import Loader
 from tierod.loading.replacement import Replace, replacements
 from tierod.loading.settings import given
@@ -151,7 +151,9 @@ class Request:
         """Each file, what it chooses, and whether it repeats the whole system. Then it counts only where it differs."""
         if not self.parameters:
             return
-        own = replace(self, set=None, parameters=None).load(replace(loader, build_in=False))
+        # A vehicle file must still know that the user brings the tyres.
+        target = open_design(self.target, loader.folder, given(self.set, self.parameters)) or self.target
+        own = replace(self, target=target, set=None, parameters=None).load(replace(loader, build_in=False))
         shared = (own.ports.keys() & network.ports.keys()) | own.system_inputs.keys()
         parameters = {port for port in own.ports.values() if own.variable(port).causality == "parameter"}
         for path in paths(self.parameters):
