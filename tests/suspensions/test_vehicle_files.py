@@ -127,6 +127,7 @@ def test_a_tyre_that_is_no_magic_formula_is_refused():
         ("van", lambda file: file["Chassis"].update({"Input File": "none.json"}), "none.json is in no folder above"),
         ("van", lambda file: file["Chassis"].update({"Input File": "wheel.json"}), "chassis template Wheel"),
         ("van", lambda file: file["Axles"][1].update({"Suspension Location": [-1, 0, 0]}), "cannot stand"),
+        ("van", lambda file: file["Axles"][1].update({"Suspension Location": [-3, 0.2, 0]}), "centre line"),
         ("rear_axle", lambda file: file["Spring"].update({"Preloud": 5}), "the nearest is 'Preload'"),
         ("rear_axle", lambda file: file["Spring"].pop("Free Length"), '"Spring" > "Free Length" is missing'),
         ("rear_axle", lambda file: file["Spindle"].update(COM=[0, 840, 0]), "must be in metres"),

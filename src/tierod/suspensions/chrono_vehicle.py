@@ -102,7 +102,10 @@ def _axle(entry: Section, named: Files, link: Link | None) -> MountedAxle:
     def file(key: str) -> Section:
         return named[entry.text(f"{key} Input File")]
 
-    axle = declare_axle(file("Suspension"), entry.point("Suspension Location"), link is not None)
+    location = entry.point("Suspension Location")
+    if location[1]:
+        raise entry.fault("Suspension Location", "on the vehicle's centre line, with a y of 0")
+    axle = declare_axle(file("Suspension"), location, link is not None)
     bar = file("Antirollbar") if "Antirollbar Input File" in entry else None
     if bar:
         axle.add_bar(bar, entry.point("Antirollbar Location"))
