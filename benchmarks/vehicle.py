@@ -1,7 +1,7 @@
 """The spatial vehicle beside Chrono's multibody HMMWV, whose files it needs from ../shared.
 
-Chrono is not run. Its best is 0.14 s for each simulated second on a machine where a step of the foreign chain with 18
-links took 98 us in `simulate_ssp`, and is scaled by what that step takes here.
+Chrono is not run. Its best is 0.14 s for each simulated second on a machine where a step of a chain with 18 links took
+98 us in `simulate_ssp`, and is scaled by what that step takes here.
 """
 
 import os
@@ -13,7 +13,7 @@ from pathlib import Path
 from time import perf_counter
 
 import numpy as np
-from benchmarks import foreign
+from benchmarks.chain import chain
 from benchmarks.harness import FOLDER, best, show, simulate_ssp_step, target
 from benchmarks.real_time import step_times
 
@@ -41,7 +41,8 @@ def starting():
     first = command_time(*hmmwv, cache=cache)
     show("a run of 1 s that builds everything first", first)
     yield target("over 15 s", first / 15, at_most=1)
-    ours, planar = (min(command_time(*words, cache=cache) for _ in range(4)) for words in (hmmwv, ["braking_car"]))
+    in_turn = [[command_time(*words, cache=cache) for words in (hmmwv, ["braking_car"])] for _ in range(6)]
+    ours, planar = np.min(in_turn, axis=0)
     show("the same from the cache", ours)
     show("braking_car from the cache", planar)
     yield target("the HMMWV over braking_car", ours / planar, at_most=1.5)
@@ -61,7 +62,7 @@ def measure():
         print(f"The HMMWV is skipped, since {HMMWV} is missing")
         return
     print("The HMMWV with its gear and four brakes, every output recorded")
-    chrono = 140e-6 * simulate_ssp_step(foreign.package()) / 98e-6
+    chrono = 140e-6 * simulate_ssp_step(chain(19)) / 98e-6
     settings = {"vehicle.tyre": str(TYRE), "speed": 20}
     with tierod.Simulation(HMMWV, set=settings, input=SLALOM) as simulation:
         ours = best(simulation.run, simulation.reset, repeats=20) / 10_000
