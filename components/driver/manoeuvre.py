@@ -35,6 +35,7 @@ class Manoeuvre(Component):
     brake_command: float = parameter(0.0, "1", "Braking that is applied", minimum=0, maximum=1)
     brake_time: float = parameter(1.0, "s", "Time at which braking starts")
     brake_rise_time: float = parameter(0.1, "s", "Length of the braking's ramp", minimum=0)
+    trim: float = parameter(0.0, "1", "Steering that is added throughout, to run straight", minimum=-1, maximum=1)
 
     @output("1", "Steering command, positive left")
     def steering(self) -> float:
@@ -50,7 +51,8 @@ class Manoeuvre(Component):
         # The sweep ends at the zero crossing before its duration is over.
         last = floor(self.duration * (self.frequency + self.end_frequency)) / 2
         phase = where(self.shape == Shape.sweep, minimum(phase, last), phase)
-        return self.amplitude * where(self.shape == Shape.step, ramp(t, self.rise_time), sin(2 * pi * phase))
+        course = where(self.shape == Shape.step, ramp(t, self.rise_time), sin(2 * pi * phase))
+        return clip(self.trim + self.amplitude * course, -1, 1)
 
     @output("m/s", "Forward speed", when=SPEED)
     def vehicle_speed(self) -> float:

@@ -43,8 +43,9 @@ class VehicleSystem(Design):
         self.bare = [number for number in numbers if not {"vehicle.tyre", f"vehicle.tyre_{number}"} & {*settings}]
         gears = self.vehicle.gears
         self.gears = [f"gear_{number}" for number in range(1, len(gears) + 1)] if len(gears) != 1 else ["gear"]
+        driving = [StartValue("gives_speed", False), StartValue("trim", self.vehicle.solved["trim"])]
         self.sources = {
-            "manoeuvre": Source(components()["Manoeuvre"], "Manoeuvre", [StartValue("gives_speed", False)]),
+            "manoeuvre": Source(components()["Manoeuvre"], "Manoeuvre", driving),
             **dict(zip(self.gears, gears, strict=True)),
             **{f"brake_{number}_{side}": brake for (number, side), brake in self.vehicle.brakes.items()},
             "vehicle": Source(components()["SpatialVehicle"], "SpatialVehicle", list(self._vehicle_starts())),

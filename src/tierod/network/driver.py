@@ -17,7 +17,7 @@ SHAPES = {
 }
 SHAPING = set[str]().union(*SHAPES.values())
 READS = {
-    "steering": {"shape", "amplitude", "start_time", *SHAPING},
+    "steering": {"shape", "amplitude", "start_time", "trim", *SHAPING},
     "vehicle_speed": {"speed", "acceleration", "start_time"},
     "braking": {"brake_command", "brake_time", "brake_rise_time"},
 }
@@ -74,7 +74,7 @@ def unread_until(network: Network, time: float | None) -> dict[Port, str]:
     for driver in drivers(network) if time is None else ():
         for output, onset in (("steering", "start_time"), ("braking", "brake_time")):
             if driver.value(onset) >= network.experiment.with_choices().start_time:
-                late = reaching_only(driver, [output], [])
+                late = [port for port in reaching_only(driver, [output], []) if port.name != "trim"]
                 idle |= dict.fromkeys(late, "the operating point is at the start: choose a later one with --at")
     return idle
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from tierod.arrays import Array
 from tierod.errors import InputError
 from tierod.model.model import Model
 from tierod.suspensions.axle import Axle
@@ -18,12 +19,13 @@ from tierod.suspensions.templates import declare_axle
 from tierod.suspensions.vehicle import GRAVITY, NOTHING, Inertia, MountedAxle, body_settings, ride_travels
 
 OWN_LOCK, LONGEST_STROKE = 0.7, 0.3  # rad and m, for an axle that comes with no gear.
+SMALL_COMMAND, LARGEST_TRIM = 0.05, 0.25  # Shares of full lock.
 
 Files = Mapping[str, Section]  # By the names that the vehicle's file gives them.
 
 
 def solve_vehicle(vehicle: Section, named: Files, gears: Sequence[Model]) -> dict[str, Any]:
-    """The settings of the SpatialVehicle, each tyre's static load, and what the user should know."""
+    """The settings of the SpatialVehicle, each tyre's static load, the trim, and what the user should know."""
     links = [link_of(gear) for gear in gears]
     chassis = _chassis(named[vehicle["Chassis"].text("Input File")])
     chassis = sum((Inertia.of(mass, at, np.diag(own)) for _, masses in links for mass, at, own, _ in masses), chassis)
@@ -42,7 +44,23 @@ def solve_vehicle(vehicle: Section, named: Files, gears: Sequence[Model]) -> dic
         settings |= of_axle(number, axle.settings(travel, maps)) | {f"steered_by_{number}": steered_by[number - 1]}
         loads.append(float(axle.rig.wheel_force(travel) + GRAVITY * axle.unsprung_mass(travel)) / len(axle.rims))
         notes += [f"axle {number}: {note}" for note in shortfalls(axle.rig, travel, maps)]
-    return {"settings": settings, "loads": loads, "notes": notes}
+    return {"settings": settings, "loads": loads, "notes": notes, "trim": _trim(axles, travels)}
+
+
+def _trim(axles: Sequence[MountedAxle], travels: Sequence[float]) -> float:
+    """The steering command at which equal tyres give no yaw moment. A drag link steers as its beam sinks."""
+    positions = np.array([axle.centre[0] for axle in axles])
+    angles = [_mean_steer(axle.rig, travel) for axle, travel in zip(axles, travels, strict=True)]
+    centred, steered = (positions - positions.mean()) @ angles
+    if abs(centred) >= LARGEST_TRIM * abs(steered - centred) / SMALL_COMMAND:
+        return 0.0
+    return round(float(SMALL_COMMAND * centred / (centred - steered)), 4) + 0.0
+
+
+def _mean_steer(rig: Rig, travel: float) -> Array:
+    """Of both wheels, with no steering command and with a small one."""
+    poses = Poses.joined(rig.steered(np.full((1, 2), travel), [0.0, SMALL_COMMAND if rig.link else 0.0]))
+    return np.asarray(np.mean([rig.carrier(poses, side)["steer"] for side in rig.axle.sides], axis=0))
 
 
 def solve_axle(file: Section, steered: bool) -> tuple[dict[str, Any], list[str]]:
