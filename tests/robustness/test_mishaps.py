@@ -95,7 +95,7 @@ def test_a_crash_that_windows_turns_into_an_exception_names_its_fmu(monkeypatch)
     function = Library.function
     monkeypatch.setattr(Library, "function", lambda self, name: crash if "Exit" in name else function(self, name))
     with pytest.raises(tierod.RunError, match="RackPinion crashed with access violation"):
-        tierod.run("RackPinion")
+        tierod.run(built("RackPinion"))  # A file, so that the crash spoils no other run.
 
 
 def test_a_slow_compiler_is_not_taken_for_a_hanging_fmu():
