@@ -58,7 +58,7 @@ def test_the_multi_link_agrees_with_its_sweep():
 def test_a_vehicle_stands_as_in_chrono(name):
     facts = dict(pl.read_csv(REFERENCES / "facts.csv").select("quantity", name).drop_nulls().rows())
     settings = {"vehicle.tyre": case(name)["tyre"], "speed": 20, "vehicle.rolling_resistance_scale": 0}
-    settings |= {"manoeuvre.amplitude": facts["steering_trim"], "manoeuvre.start_time": -1}
+    settings |= {"manoeuvre.amplitude": 0}
     result = tierod.run(case(name)["vehicle"], set=settings, stop_time=4, record=["*", "vehicle.*"])
     wheels = [key.removeprefix("load_") for key in facts if key.startswith("load_")]
     loads = [result[f"vehicle.normal_force_{wheel}"][-1] for wheel in wheels]
