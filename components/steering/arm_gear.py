@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from tierod.model import Requirement, Vector, minimum, nonzero, parameter, require, where
 
+from ..vectors import ZERO, X, Y, Z
 from .gear import Gear
-from .spatial import ZERO, Body, X, Y, Z
+from .spatial import Body
 
 
 class ArmGear(Gear):

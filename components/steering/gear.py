@@ -6,7 +6,8 @@ from functools import cached_property
 from tierod.model import Derivative, Vector, input, output, parameter, part
 
 from ..driver.handwheel import Steered
-from .spatial import ZERO, X, Y, Z, turned
+from ..vectors import ZERO, X, Y, Z
+from .spatial import turned
 
 
 class Gear(Steered, ABC):

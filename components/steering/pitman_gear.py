@@ -6,9 +6,9 @@ from functools import cached_property
 
 from tierod.model import Requirement, Vector, calculated, floor, input, maximum, output, parameter, pi, require, where
 
+from ..vectors import ZERO, X, Z
 from .arm_gear import ArmGear, has_length, is_inertia
 from .linkage import LOCKED, Linkage, Motion
-from .spatial import ZERO, X, Z
 
 OVERRUN = 1.0  # rad; how far past full steering the linkage is checked.
 

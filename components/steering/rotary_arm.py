@@ -3,8 +3,9 @@ from functools import cached_property
 
 from tierod.model import Requirement, Vector, calculated, cos, input, output, parameter, pi, require, sin
 
+from ..vectors import ZERO, Y
 from .arm_gear import ArmGear
-from .spatial import ZERO, Y, turned
+from .spatial import turned
 
 
 class RotaryArm(ArmGear):

@@ -4,8 +4,6 @@ from dataclasses import dataclass
 
 from tierod.model import Vector, cos, sin, sqrt
 
-X, Y, Z, ZERO = Vector(1, 0, 0), Vector(0, 1, 0), Vector(0, 0, 1), Vector(0, 0, 0)
-
 
 def turned(vector: Vector, axis: Vector, angle: float) -> Vector:
     """Right-handed about a unit axis."""

@@ -11,6 +11,8 @@ from tierod.model import Component, Requirement, option, parameter, require
 
 from .handling import Vehicle
 
+MOST_AXLES = 8
+
 Side = Enum("Side", ["left", "right"])
 Wheels = tuple[tuple[float, float], ...]  # By axle, then left and right.
 
@@ -25,7 +27,7 @@ def default_cornering_stiffness(vehicle: "Axles") -> list[float]:
 
 
 class Axles(Component):
-    axles: int = option(3, "Number of axles", minimum=2, maximum=8)
+    axles: int = option(3, "Number of axles", minimum=2, maximum=MOST_AXLES)
 
     mass: float = parameter(lambda self: 2420 if self.axles == 2 else 16000 * self.axles / 3, "kg", "Mass", above=0)
     axle_position: tuple[float, ...] = parameter(

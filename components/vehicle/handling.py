@@ -12,6 +12,8 @@ from functools import cached_property
 
 from tierod.model import nonzero, where
 
+from ..vectors import dot
+
 Mode = IntEnum("Mode", ["FWS", "1-2AS", "1-3AS", "AWS"])
 
 
@@ -97,7 +99,7 @@ class Vehicle:
     def ackermann_distance(self, steering: Steering) -> float:
         """Of the turning centre behind the first axle: amid the fixed axles, or else halfway to the last."""
         count = sum(steering.fixed)
-        return where(count > 0, _dot(steering.fixed, self.distances) / nonzero(count), self.distances[-1] / 2)
+        return where(count > 0, dot(steering.fixed, self.distances) / nonzero(count), self.distances[-1] / 2)
 
     def ideal_radius(self, steering: Steering, outer_lock: float, kingpin_offset: float = 0.0) -> float:
         """Of the outer front wheel's path, with every wheel rolling about one centre."""
@@ -117,12 +119,8 @@ class Vehicle:
         axles = zip(self.stiffnesses, self.positions, strict=True)
         weights = [stiffness * (s2 - (s1 + self.mass * speed**2) * position) for stiffness, position in axles]
         moved = [active * distance for active, distance in zip(steering.active, self.distances, strict=True)]
-        return _dot(weights, self.ratios(steering, 0)), _dot(weights, moved)
+        return dot(weights, self.ratios(steering, 0)), dot(weights, moved)
 
     def zero_sideslip_ratios(self, steering: Steering, speed: float) -> list[float]:
         numerator, denominator = self.zero_sideslip_centre(steering, speed)
         return self.ratios(steering, numerator / denominator if any(steering.active) else 0)
-
-
-def _dot(a: Sequence[float], b: Sequence[float]) -> float:
-    return sum(x * y for x, y in zip(a, b, strict=True))

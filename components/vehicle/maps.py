@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 
 from tierod.model import clip, differentiate, sqrt
 
+from ..vectors import dot
+
 OVERRUN = 0.05  # How far a polynomial is followed beyond its range, in halves of that range.
 MOST_BEND = 0.94  # Below 1 / (1 + OVERRUN), so that no square root reaches zero.
 
@@ -53,7 +55,7 @@ def scaled(travel: Sloped, ends: Sequence[float], bend: Sequence[float]) -> tupl
 def chained(outer: Sloped, variables: Sequence[Sloped]) -> Sloped:
     """The chain rule: `outer` has its slopes by the variables, and the result by what those depend on."""
     columns = zip(*(variable.slopes for variable in variables), strict=True)
-    return Sloped(outer.value, [sum(a * b for a, b in zip(outer.slopes, column, strict=True)) for column in columns])
+    return Sloped(outer.value, [dot(outer.slopes, column) for column in columns])
 
 
 def weighted_sum(weights: Sequence[float], terms: Sequence[Sloped]) -> Sloped:

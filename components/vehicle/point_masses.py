@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 from tierod.model import Vector
 
-AXES = Vector(1, 0, 0), Vector(0, 1, 0), Vector(0, 0, 1)
+from ..vectors import X, Y, Z
+
+AXES = X, Y, Z
 
 
 class PointMass(NamedTuple):

@@ -8,11 +8,9 @@ from tierod.model import Component, Vector, calculated, input, maximum, minimum,
 from ..tyres.magic_formula import MagicFormula
 from ..tyres.model import TyreModel
 from . import spatial_defaults as defaults
-from .axles import Side, Wheels
+from .axles import MOST_AXLES, Side, Wheels
 from .chassis import GRAVITY, car_or_truck, load_shares, wheelbases
 from .suspension import Suspension
-
-MOST_AXLES = 8
 
 
 class SpatialChassis(Component):

@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from tierod.model import States, Vector, atan2, cos, maximum, sin, where
 
+from ..vectors import ZERO
 from .chassis import GRAVITY
 from .point_masses import PointMass, accelerations
 from .spatial_motion import Attitude, Speeds
@@ -18,7 +19,7 @@ T = TypeVar("T")
 
 
 def total(vectors: Iterable[Vector]) -> Vector:
-    return sum(vectors, Vector(0, 0, 0))
+    return sum(vectors, ZERO)
 
 
 class Dynamics:

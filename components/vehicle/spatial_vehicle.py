@@ -18,6 +18,7 @@ from tierod.model import (
     where,
 )
 
+from ..vectors import ZERO
 from .axles import Side, Wheels
 from .chassis import standing
 from .spatial_chassis import SpatialChassis
@@ -29,7 +30,6 @@ from .spatial_wheel import Motion
 AXLES = SpatialChassis.axles
 WHEELS = (AXLES, Side)
 INPUT_RATES = "_link_speed", "_road_speed", "_wheel_acceleration"
-ZERO = Vector(0, 0, 0)
 
 COMPLIANCE_TIME = 0.01  # s; the lag of compliance steer.
 RATE_LAG = 5e-4  # s; of the inputs' rates. A jump within a very short step would else strike the next step too hard.

@@ -1,18 +1,17 @@
 """One wheel of a spatial vehicle at one instant. Vectors are in the body's axes, from its centre of mass."""
 
-from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 from tierod.model import Vector, asin, clip, cos, flush_to_zero, maximum, sin, sqrt, where
 
 from ..tyres.model import Contact, Pair, Patch
+from ..vectors import Z, dot
 from .kinematics import Carrier, Placement
 from .spatial_chassis import SpatialChassis
 from .spatial_motion import Attitude, Deflections, InputRates, Pose, Speeds
 
 TWIST_LENGTH = 0.1  # m; the rolling distance over which a tyre's twist fades.
-UP = Vector(0, 0, 1)
 
 
 class Motion(NamedTuple):
@@ -67,7 +66,7 @@ class Wheel:
     def spin_axis(self) -> Vector:
         """It points to the left."""
         inclination = self.carrier.inclination
-        return UP.cross(self.inclination_axis) * cos(inclination) + UP * sin(inclination)
+        return Z.cross(self.inclination_axis) * cos(inclination) + Z * sin(inclination)
 
     @cached_property
     def lean(self) -> Pair:
@@ -104,7 +103,7 @@ class Wheel:
 
     @cached_property
     def rate(self) -> Carrier:
-        return Carrier(*(_dot(slopes, self.joint_speeds) for slopes in zip(*self.slopes, strict=True)))
+        return Carrier(*(dot(slopes, self.joint_speeds) for slopes in zip(*self.slopes, strict=True)))
 
     @cached_property
     def velocity_on_body(self) -> Vector:
@@ -122,7 +121,7 @@ class Wheel:
     @cached_property
     def carrier_rotation(self) -> Vector:
         """Its angular velocity, but for the wind-up."""
-        return self.motion.speeds.angular + UP * self.rate.steer + self.inclination_axis * self.rate.inclination
+        return self.motion.speeds.angular + Z * self.rate.steer + self.inclination_axis * self.rate.inclination
 
     @cached_property
     def spin(self) -> float:
@@ -266,7 +265,3 @@ class Wheel:
         suspension = self.suspension
         damper = suspension.damper_push(self.carrier.damper, self.rate.damper)
         return suspension.spring_push(self.carrier.spring), damper, suspension.stop.force(self.travel)
-
-
-def _dot(first: Sequence[float], second: Sequence[float]) -> float:
-    return sum(a * b for a, b in zip(first, second, strict=True))

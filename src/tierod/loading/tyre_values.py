@@ -11,20 +11,21 @@ from tierod.loading.tir import Entry
 from tierod.model.layout import members
 from tierod.ssp.wires import StartValue
 from tierod.text import some
+from tierod.units.vocabulary import GRAVITY, INCH, POUND
 
-_POUND, _INCH = 4.4482216152605, 0.0254
+_LBF = POUND * GRAVITY
 _UNITS = {
     "LENGTH": {
         **{"meter": 1, "metre": 1, "m": 1, "millimeter": 1e-3, "millimetre": 1e-3, "mm": 1e-3},
-        **{"centimeter": 0.01, "cm": 0.01, "inch": _INCH, "in": _INCH, "foot": 12 * _INCH, "ft": 12 * _INCH},
+        **{"centimeter": 0.01, "cm": 0.01, "inch": INCH, "in": INCH, "foot": 12 * INCH, "ft": 12 * INCH},
     },
     "FORCE": {
-        **{"newton": 1, "n": 1, "knewton": 1e3, "kilonewton": 1e3, "kn": 1e3, "kg_force": 9.80665},
-        **{"kilogram_force": 9.80665, "pound_force": _POUND, "lbf": _POUND, "kpound_force": 1e3 * _POUND},
+        **{"newton": 1, "n": 1, "knewton": 1e3, "kilonewton": 1e3, "kn": 1e3, "kg_force": GRAVITY},
+        **{"kilogram_force": GRAVITY, "pound_force": _LBF, "lbf": _LBF, "kpound_force": 1e3 * _LBF},
     },
     "ANGLE": {"radian": 1, "rad": 1, "degree": pi / 180, "deg": pi / 180},
     "TIME": {"second": 1, "sec": 1, "s": 1, "millisecond": 1e-3, "ms": 1e-3, "minute": 60, "hour": 3600},
-    "PRESSURE": {"pascal": 1, "pa": 1, "kpascal": 1e3, "kpa": 1e3, "mpa": 1e6, "bar": 1e5, "psi": _POUND / _INCH**2},
+    "PRESSURE": {"pascal": 1, "pa": 1, "kpascal": 1e3, "kpa": 1e3, "mpa": 1e6, "bar": 1e5, "psi": _LBF / INCH**2},
 }
 _VERSIONS = {5: "mf_52", 6: "mf_52", 21: "mf_52", 52: "mf_52", 61: "mf_61", 62: "mf_62"}
 _FORMATS = re.compile(r"pac2002|user|mf[-_ ]?(05|tyre|swift).*|swift-tyre")  # Those that need no FITTYP.

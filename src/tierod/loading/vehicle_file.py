@@ -8,6 +8,7 @@ from math import atan2, hypot
 from pathlib import Path
 from typing import Any
 
+from tierod.components.vehicle.axles import MOST_AXLES
 from tierod.errors import InputError
 from tierod.export.builder import our_code
 from tierod.loading.catalogue import components
@@ -17,7 +18,6 @@ from tierod.ssp.wires import StartValue
 from tierod.suspensions.entries import Section
 from tierod.toolchain.cache import cached, digest
 
-MAX_AXLES = 8
 SIDES = "left", "right"
 
 _UNSUPPORTED = "Rear Chassis", "Subchassis"
@@ -45,8 +45,8 @@ class VehicleFile:
             raise InputError(f"{path}: {' and '.join(found)} cannot be modelled, since all axles carry one rigid body")
         self.file.allow("Chassis", "Axles", "Steering Subsystems", *_UNSUPPORTED, *_LEFT_OUT, *_ONLY_STATED)
         self.axles = self.file.sections("Axles")
-        if not 2 <= len(self.axles) <= MAX_AXLES:
-            raise InputError(f"{self.file.at('Axles')} has {len(self.axles)} axles, but must have 2 to {MAX_AXLES}")
+        if not 2 <= len(self.axles) <= MOST_AXLES:
+            raise InputError(f"{self.file.at('Axles')} has {len(self.axles)} axles, but must have 2 to {MOST_AXLES}")
         for axle in self.axles:
             axle.allow(*_AXLE_KEYS)
             for key in (key for key in axle.content if key.endswith("File") and key not in _AXLE_KEYS):
@@ -63,8 +63,8 @@ class VehicleFile:
     @cached_property
     def gears(self) -> list[Source]:
         entries = self.file.sections("Steering Subsystems") if "Steering Subsystems" in self.file else []
-        if len(entries) > MAX_AXLES:
-            raise InputError(f"{self.file.at('Steering Subsystems')} has more than {MAX_AXLES} gears")
+        if len(entries) > MOST_AXLES:
+            raise InputError(f"{self.file.at('Steering Subsystems')} has more than {MOST_AXLES} gears")
         gears = [self._source(entry, "Input File", "link_travel") for entry in entries]
         return [
             replace(gear, starts=[*gear.starts, *_mount(entry)]) for gear, entry in zip(gears, entries, strict=True)

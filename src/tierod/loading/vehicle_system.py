@@ -75,8 +75,8 @@ class VehicleSystem(Design):
     def _vehicle_starts(self) -> Iterator[StartValue]:
         tyre, solved = components()["Tyre"], self.vehicle.solved
         values = solved["settings"] | {f"braked_{number}_{side}": True for number, side in self.vehicle.brakes}
+        usual = {name: getattr(tyre, name).default for name in _GROWTH}
         for number, load in enumerate(solved["loads"], 1):
-            usual = {name: getattr(tyre, name).default for name in _GROWTH}
             size = max(load / usual["nominal_load"], 0.1)
             values |= {f"tyre_{number}_{name}": usual[name] * size**power for name, power in _GROWTH.items()}
         for name, value in values.items():

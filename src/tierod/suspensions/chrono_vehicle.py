@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from tierod.arrays import Array
+from tierod.components.vehicle.chassis import GRAVITY
 from tierod.errors import InputError
 from tierod.model.model import Model
 from tierod.suspensions.axle import Axle
@@ -16,7 +17,7 @@ from tierod.suspensions.mechanism import Poses
 from tierod.suspensions.names import of_axle
 from tierod.suspensions.rig import Rig
 from tierod.suspensions.templates import declare_axle
-from tierod.suspensions.vehicle import GRAVITY, NOTHING, Inertia, MountedAxle, body_settings, ride_travels
+from tierod.suspensions.vehicle import NOTHING, Inertia, MountedAxle, body_settings, ride_travels
 
 OWN_LOCK, LONGEST_STROKE = 0.7, 0.3  # rad and m, for an axle that comes with no gear.
 SMALL_COMMAND, LARGEST_TRIM = 0.05, 0.25  # Shares of full lock.

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from tierod.arrays import Array
+from tierod.components.vehicle.chassis import GRAVITY
 from tierod.errors import InputError
 from tierod.suspensions.axle import Mass
 from tierod.suspensions.entries import Section
@@ -15,7 +16,6 @@ from tierod.suspensions.fit import Maps
 from tierod.suspensions.forces import Curve
 from tierod.suspensions.rig import Rig
 
-GRAVITY = 9.80665  # m/s2
 DATUM = 0.3  # m below the lowest wheel centre. The vehicle finds its own ride height, so any would do.
 
 
